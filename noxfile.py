@@ -31,8 +31,8 @@ def python(session: nox.Session, module: str, *arguments: str) -> None:
 
 
 def install_test_tools(session: nox.Session) -> None:
-    from knowngood.engine import apt
-    from knowngood.errors import HostError
+    from knowngood.system.engine import apt
+    from knowngood.system.errors import HostError
 
     missing = [name for tool in TEST_TOOLS if not shutil.which(tool) for name in TEST_TOOLS[tool]]
     try:
@@ -44,9 +44,10 @@ def install_test_tools(session: nox.Session) -> None:
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Check style and formatting."""
+    """Check style, formatting and the direction of imports."""
     python(session, "ruff", "check")
     python(session, "ruff", "format", "--check")
+    session.run(str(Path(sys.executable).with_name("lint-imports")), "--no-logo")
 
 
 @nox.session

@@ -13,14 +13,14 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from knowngood import build
-from knowngood.build import secrets
-from knowngood.engine import apt, base, connect
-from knowngood.layers import Catalog
-from knowngood.lock import Lock, update
-from knowngood.render import Renderer, Source
-from knowngood.target import Target
-from knowngood.text import human_size
+from knowngood.images import bootstrap, build
+from knowngood.images.build import secrets
+from knowngood.images.lock import Lock, update
+from knowngood.images.render import Renderer, Source
+from knowngood.matrix.layers import Catalog
+from knowngood.matrix.target import Target
+from knowngood.system.engine import apt, connect
+from knowngood.system.text import human_size
 from tests.support import engines, tools
 
 GPUS = ("sm70", "sm75", "sm80", "sm86", "sm89")
@@ -47,7 +47,9 @@ def render(folder):
     renderer, jobs = Renderer(catalog, lock, source, "benchmark"), []
     for recipe in recipes:
         name, context = recipe.target.id, renderer.render(recipe)
-        context.write(folder / name, {one.arg: base.reference(one.suite) for one in context.bases})
+        context.write(
+            folder / name, {one.arg: bootstrap.reference(one.suite) for one in context.bases}
+        )
         tag, log = f"benchmark:{name}", folder / f"{name}.log"
         jobs.append(build.Job(name, folder / name, tag, context.dockerfile, recipe.size, log))
     return jobs
@@ -67,7 +69,7 @@ def with_bake(engine, jobs, lent, *, reproducible=False):
         recipe = {
             "context": str(job.folder),
             "network": "host",  # This release of bake takes it only from a Compose file.
-            "args": {"SOURCE_DATE_EPOCH": str(base.EPOCH)},
+            "args": {"SOURCE_DATE_EPOCH": str(bootstrap.EPOCH)},
             "secrets": list(files),
         }
         if reproducible:
@@ -86,7 +88,7 @@ def with_reproducible_bake(engine, jobs, lent):
 
 
 def with_loop(engine, jobs, lent):
-    epoch = f"--build-arg=SOURCE_DATE_EPOCH={base.EPOCH}"
+    epoch = f"--build-arg=SOURCE_DATE_EPOCH={bootstrap.EPOCH}"
     for job in jobs:
         options = ["--network=host", "--provenance=false", epoch, *lent, f"--tag={job.tag}"]
         docker(engine, "build", *options, str(job.folder))
@@ -115,7 +117,7 @@ def cpu_seconds(daemon):
 def measure(contender, jobs, lent):
     with engines.docker() as daemon:
         engine = connect(daemon.host)
-        base.ensure(engine, "bookworm")
+        bootstrap.ensure(engine, "bookworm")
         started, cpu_before = time.monotonic(), cpu_seconds(daemon)
         contender(engine, jobs, lent)
         seconds, cpu = time.monotonic() - started, cpu_seconds(daemon) - cpu_before
@@ -146,7 +148,7 @@ def report(results):
 
 
 def main(rounds):
-    tools.apt(*base.packages())
+    tools.apt(*bootstrap.packages())
     results = {name: [] for name in CONTENDERS}
     with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
         folder = Path(name)

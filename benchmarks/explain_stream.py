@@ -11,7 +11,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from knowngood.explain import rules
+from knowngood.cuda.explain import rules
 
 FAILURE = b"\nRuntimeError: CUDA error: no kernel image is available for execution on the device\n"
 SAMPLE = 4_000_000

@@ -9,8 +9,8 @@ import hpccm
 from hpccm import building_blocks as blocks
 from hpccm import primitives
 
-from knowngood.project import Project
-from knowngood.stages import locking
+from knowngood.pipeline import locking
+from knowngood.pipeline.project import Project
 
 STACKS = [("dynet", "11.1"), ("dynet", "11.8"), ("torch", "11.1"), ("torch", "11.8")]
 GPUS = ["sm61", "sm70", "sm75", "sm80", "sm86"]

@@ -6,8 +6,8 @@ from pathlib import Path
 from benchmarks.commands import timed
 from benchmarks.planning import matrix
 from knowngood.evidence.records import Attempt, Identity
-from knowngood.project import Project
-from knowngood.stages import locking
+from knowngood.pipeline import locking
+from knowngood.pipeline.project import Project
 
 CELLS = 100
 FILES = 10_000

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from benchmarks.commands import run, timed
-from knowngood.engine import Engine, connect
+from knowngood.system.engine import Engine, connect
 from tests.support import engines, registry
 from tests.support.labs import Lab
 

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from knowngood import console
-from knowngood.engine.provision import provision
-from knowngood.errors import KnownGoodError
-from knowngood.pick.host import Host
-from knowngood.pick.nvml import this_host
-from knowngood.plan import Cell
-from knowngood.project import Project
-from knowngood.text import human_size
+from knowngood.cuda.host.machine import Host
+from knowngood.cuda.host.nvml import this_host
+from knowngood.images.provision import provision
+from knowngood.matrix.plan import Cell
+from knowngood.pipeline.project import Project
+from knowngood.system import console
+from knowngood.system.errors import KnownGoodError
+from knowngood.system.text import human_size
 
 CPU_CELL = "dynet-cpu"
 TOOLKIT_PROGRAMS = ("nvidia-container-runtime-hook", "nvidia-ctk")

@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 from knowngood.matrix import model
+from knowngood.matrix.model import Signing, json_schema
 from knowngood.matrix.runners import RunnerSettings
-from knowngood.matrix.schema import json_schema
-from knowngood.matrix.signing import Signing
 from knowngood.matrix.values import Section
 from knowngood.matrix.workload import Mount, Workload
 

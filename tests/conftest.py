@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from knowngood.engine import base, connect, daemon
+from knowngood.images import bootstrap
+from knowngood.system.engine import connect, daemon
 from tests.support import engines, tools
 from tests.support import registry as registries
 
@@ -41,7 +42,7 @@ def engine():
     """A connected Engine. Subprocesses reach it too, with a `docker` that has buildx."""
     found = _find_engine()
     if not shutil.which("mmdebstrap"):
-        tools.apt(*base.packages())
+        tools.apt(*bootstrap.packages())
     with tempfile.TemporaryDirectory() as name, pytest.MonkeyPatch.context() as patch:
         client = engines.client_folder(Path(name))
         patch.setenv("DOCKER_HOST", found.host)
@@ -55,7 +56,7 @@ def engine():
 @pytest.fixture(scope="session")
 def base_image(engine):
     """The reference of a slim Debian 12 in `engine`."""
-    return base.ensure(engine, "bookworm")
+    return bootstrap.ensure(engine, "bookworm")
 
 
 @pytest.fixture(scope="session")

@@ -14,11 +14,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["knowngood"]):
-    from knowngood.compat.spelling import parse_driver
-    from knowngood.compat.tables import architecture
-    from knowngood.inspection import binary, verdict
-    from knowngood.inspection.contents import Contents
-    from knowngood.inspection.result import Inspection
+    from knowngood.cuda.compat.spelling import parse_driver
+    from knowngood.cuda.compat.tables import architecture
+    from knowngood.cuda.inspection import binary, verdict
+    from knowngood.cuda.inspection.contents import Contents
+    from knowngood.cuda.inspection.result import Inspection
 
 from tests.unit.inspection.test_damage import SAMPLES
 

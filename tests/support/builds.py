@@ -2,8 +2,7 @@
 
 import secrets
 
-from knowngood import build
-from knowngood.engine import base
+from knowngood.images import bootstrap, build
 
 
 class Workshop:
@@ -13,7 +12,7 @@ class Workshop:
         self.engine = engine
         self.folder = folder
         self.repository = f"build-test-{secrets.token_hex(4)}"
-        self.base = base.ensure(engine, "bookworm")
+        self.base = bootstrap.ensure(engine, "bookworm")
 
     def job(self, name, body, *, size=1000, files=None, parent=None):
         """The repository's name is a build argument, so no earlier test's cache applies."""

@@ -11,7 +11,7 @@ from pathlib import Path
 import requests
 import yaml
 
-from knowngood.engine import folders
+from knowngood.system import folders
 from tests.support import tools
 
 REAL_LIBRARIES = yaml.safe_load(Path(__file__).with_name("real_libraries.yaml").read_text())

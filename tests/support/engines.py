@@ -7,9 +7,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from knowngood.engine import connect, programs
-from knowngood.engine.daemon import Daemon, remove_mounted
-from knowngood.errors import HostError
+from knowngood.system.engine import connect, programs
+from knowngood.system.engine.daemon import Daemon, remove_mounted
+from knowngood.system.errors import HostError
 from tests.support import tools
 
 _CONTAINERS_CONF = """\

@@ -3,11 +3,11 @@
 import hashlib
 from dataclasses import replace
 
-from knowngood.errors import HostError
 from knowngood.evidence.records import Attempt, Identity
-from knowngood.project import Project
+from knowngood.pipeline.project import Project
 from knowngood.publish.publisher import Publisher
 from knowngood.publish.tags import promotions
+from knowngood.system.errors import HostError
 
 
 def sha(text):

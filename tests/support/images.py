@@ -4,9 +4,8 @@ import secrets
 import subprocess
 from contextlib import contextmanager
 
-from knowngood import build
-from knowngood.engine import base
-from knowngood.render import Context
+from knowngood.images import bootstrap, build
+from knowngood.images.render import Context
 
 CONFINED = ("--network=none", "--read-only", "--tmpfs=/tmp", "--user=4321")
 
@@ -16,7 +15,9 @@ def built(engine, context, folder, **options):
     """Builds a Context or a folder, yields the result, and removes the image afterwards."""
     tag = f"localhost/knowngood-test:{secrets.token_hex(6)}"
     if isinstance(context, Context):
-        bases = {each.arg: base.ensure(engine, each.suite) for each in context.bases if each.suite}
+        bases = {
+            each.arg: bootstrap.ensure(engine, each.suite) for each in context.bases if each.suite
+        }
         context.write(folder / "context", bases)
         context = folder / "context"
     dockerfile = (context / "Dockerfile").read_text()

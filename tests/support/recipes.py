@@ -2,11 +2,11 @@
 
 import textwrap
 
-from knowngood import lock
-from knowngood.layers import Catalog
+from knowngood.images import lock
+from knowngood.images.render import Renderer, Source
+from knowngood.matrix.layers import Catalog
+from knowngood.matrix.target import Target
 from knowngood.matrix.workload import Workload
-from knowngood.render import Renderer, Source
-from knowngood.target import Target
 
 
 def target(framework="python", cuda=None, gpu="cpu", version=None, base=None):

@@ -7,12 +7,12 @@ import shutil
 import tarfile
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from pathlib import Path
 
 from knowngood.cli import invoke
 from knowngood.evidence.records import Gpu, Identity, Withdrawal
-from knowngood.publish.shelves import RegistryShelf
-from knowngood.registry.repository import OCI_MANIFEST, Manifest, digest_of
+from knowngood.publish.tag_stores import RegistryShelf
+from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, digest_of
+from tests.support import ROOT
 from tests.support.evidence import Machine, image
 
 MARKUP = "<img src=x onerror=document.title='ran'></script>]]><!-- **b** [a](//x) `c` | &amp; $1$"
@@ -35,7 +35,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-_LOCK = Path(__file__).parents[2] / "matrix.lock"
+_LOCK = ROOT / "matrix.lock"
 _WORKLOAD = {"command": "python train.py", "epoch_done": "done"}
 
 

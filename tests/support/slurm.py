@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from knowngood.engine.daemon import remove_mounted
+from knowngood.system.engine.daemon import remove_mounted
 from tests.support import engines, tools
 from tests.support.registry import free_port
 from tests.support.waiting import wait_until

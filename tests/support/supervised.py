@@ -9,7 +9,9 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-SUPERVISOR = [sys.executable, "-I", str(Path(__file__).parents[2] / "entrypoints/supervisor")]
+from tests.support import ROOT
+
+SUPERVISOR = [sys.executable, "-I", str(ROOT / "entrypoints/supervisor")]
 # As the first process of a PID namespace, which is what a container is to the supervisor.
 CONTAINED = ["unshare", "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]
 

@@ -4,8 +4,8 @@ import asyncio
 import hashlib
 import shutil
 
-from knowngood.engine import apt as debian
-from knowngood.engine import folders
+from knowngood.system import folders
+from knowngood.system.engine import apt as debian
 
 
 def apt(*packages):

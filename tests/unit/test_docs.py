@@ -1,12 +1,11 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from scripts import matrix_reference
+from tests.support import ROOT
 from tests.support.evidence import open_project
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

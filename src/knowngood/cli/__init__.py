@@ -8,8 +8,9 @@ import sys
 
 import click
 
-from knowngood import __version__, console
-from knowngood.errors import HostError, InputError, KnownGoodError
+from knowngood import __version__
+from knowngood.system import console
+from knowngood.system.errors import HostError, InputError, KnownGoodError
 
 # Section -> command -> summary. Command NAME is `command` in the module `knowngood.cli.NAME`.
 SECTIONS = {

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
-from knowngood import compat, console, known_good
 from knowngood.cli import options
-from knowngood.errors import InputError
-from knowngood.files import write_atomically
-from knowngood.signing.audit import audit
-from knowngood.target import CPU
+from knowngood.cuda import compat
+from knowngood.matrix.target import CPU
+from knowngood.results import known_good
+from knowngood.results.audit import audit
+from knowngood.system import console
+from knowngood.system.errors import InputError
+from knowngood.system.files import write_atomically
 
 
 @click.command()

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from knowngood import compat, console
 from knowngood.cli import options
-from knowngood.errors import InputError, did_you_mean
+from knowngood.cuda import compat
+from knowngood.system import console
+from knowngood.system.errors import InputError, did_you_mean
 
 
 @click.command("check")
@@ -55,7 +56,7 @@ def command(
 
 
 def _framework(name: str, file: Path | None) -> str:
-    from knowngood.layers import Catalog
+    from knowngood.matrix.layers import Catalog
 
     catalog = Catalog.load(file.parent if file else Path())
     if found := catalog.canonical(name):
@@ -65,8 +66,8 @@ def _framework(name: str, file: Path | None) -> str:
 
 
 def _known_bad(file: Path) -> list[compat.KnownBad]:
-    from knowngood.layers import Catalog
     from knowngood.matrix.file import load
+    from knowngood.matrix.layers import Catalog
 
     matrix = load(file, Catalog.load(file.parent)).matrix
     return [problem.known_bad() for problem in matrix.known_bad]

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.project import Project
-from knowngood.stages import overruling
+from knowngood.pipeline import overrides
+from knowngood.pipeline.project import Project
+from knowngood.system import console
 
 
 @click.command()
@@ -19,7 +19,7 @@ def command(attempt: str, reason: str, file: Path, as_json: bool) -> int:
     project = Project.open(file)
     with project.exclusive():
         project.pull_evidence()
-        dismissal = overruling.dismiss(project, attempt, reason)
+        dismissal = overrides.dismiss(project, attempt, reason)
         project.push_evidence()
     text = f"Dismissed {dismissal.attempt}. `knowngood run` takes its cell on from here."
     console.result(asdict(dismissal), text, as_json=as_json)

@@ -2,10 +2,11 @@
 
 import click
 
-from knowngood import compat, console
-from knowngood.causes import CAUSES
 from knowngood.cli import options
-from knowngood.explain import Explanation, explain_file
+from knowngood.cuda import compat
+from knowngood.cuda.causes import CAUSES
+from knowngood.cuda.explain import Explanation, explain_file
+from knowngood.system import console
 
 
 @click.command("explain")

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.errors import InputError
-from knowngood.files import write_atomically
+from knowngood.system import console
+from knowngood.system.errors import InputError
+from knowngood.system.files import write_atomically
 
 
 @click.command()
@@ -18,7 +18,7 @@ def command(file: Path, for_github: bool, as_json: bool) -> int:
     texts = {file: (resources.files("knowngood.matrix") / "starter.yaml").read_text("utf-8")}
     advice = "Next: knowngood plan, then knowngood run"
     if for_github:
-        from knowngood import github
+        from knowngood.results import github
 
         texts = {} if file.exists() else texts
         texts[github.workflow_path(file)] = github.workflow(file)

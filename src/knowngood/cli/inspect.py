@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from knowngood import console, inspection
 from knowngood.cli import options
-from knowngood.errors import HostError, InputError
+from knowngood.cuda import inspection
+from knowngood.system import console
+from knowngood.system.errors import HostError, InputError
 
 if TYPE_CHECKING:
-    from knowngood.engine import Engine
+    from knowngood.system.engine import Engine
 
 _IMAGE_NAME = re.compile(r"[a-zA-Z0-9][\w.:/@-]*")
 _FILE_NAME = re.compile(r"[^:]*\.(so(\.[0-9.]+)?|a|o|whl|zip|conda|fatbin|cubin|ptx|dll|t?gz|tar)")
@@ -63,7 +64,7 @@ def command(
 
 
 def _engine_with(target: str) -> "Engine":
-    from knowngood.engine import connect
+    from knowngood.system.engine import connect
 
     if not _IMAGE_NAME.fullmatch(target) or _FILE_NAME.fullmatch(target):
         raise InputError(f"{target}: no such file or folder.")

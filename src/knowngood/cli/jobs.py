@@ -5,14 +5,15 @@ from pathlib import Path
 
 import click
 
-from knowngood import console, lock
 from knowngood.cli import options
-from knowngood.files import write_atomically
-from knowngood.github import actions
-from knowngood.github.event import Event
-from knowngood.github.jobs import Job, Jobs, Planner
-from knowngood.project import Project, one_per_target
-from knowngood.text import some
+from knowngood.images import lock
+from knowngood.pipeline.project import Project, one_per_target
+from knowngood.results.github import actions
+from knowngood.results.github.event import Event
+from knowngood.results.github.jobs import Job, Jobs, Planner
+from knowngood.system import console
+from knowngood.system.files import write_atomically
+from knowngood.system.text import some
 
 
 @click.command()

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.project import Project
-from knowngood.stages import locking
+from knowngood.pipeline import locking
+from knowngood.pipeline.project import Project
+from knowngood.system import console
 
 
 @click.command()

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.errors import InputError
 from knowngood.evidence.store import list_files
-from knowngood.project import Project
+from knowngood.pipeline.project import Project
+from knowngood.system import console
+from knowngood.system.errors import InputError
 
 
 @click.command()

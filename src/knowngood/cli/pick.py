@@ -6,14 +6,15 @@ from pathlib import Path
 
 import click
 
-from knowngood import console, known_good
 from knowngood.cli import options
-from knowngood.errors import HostError, InputError, did_you_mean
-from knowngood.known_good import KnownGood
-from knowngood.pick import smi
-from knowngood.pick.choose import choose
-from knowngood.pick.host import Host
-from knowngood.text import read_text
+from knowngood.cuda.host import smi
+from knowngood.cuda.host.machine import Host
+from knowngood.results import known_good
+from knowngood.results.known_good import KnownGood
+from knowngood.results.pick.choose import choose
+from knowngood.system import console
+from knowngood.system.errors import HostError, InputError, did_you_mean
+from knowngood.system.text import read_text
 
 
 @click.command("pick")
@@ -57,7 +58,7 @@ def command(
 
 def _host(pasted: str | None) -> Host:
     if pasted is None:
-        from knowngood.pick import nvml
+        from knowngood.cuda.host import nvml
 
         return nvml.this_host()
     return smi.parse(read_text(pasted, smi.SIZE_LIMIT), "stdin" if pasted == "-" else pasted)
@@ -77,7 +78,7 @@ def _published(source: str | None, file: Path) -> KnownGood | None:
     origin = click.get_current_context().get_parameter_source("file")
     if origin == click.core.ParameterSource.DEFAULT and not file.exists():
         return None
-    from knowngood.project import Project
+    from knowngood.pipeline.project import Project
 
     return Project.open(file).known_good()
 
@@ -88,7 +89,7 @@ def _framework(name: str | None, published: KnownGood | None) -> str | None:
         return None
     wanted = name.lower()
     if wanted not in known:
-        from knowngood.layers import Catalog
+        from knowngood.matrix.layers import Catalog
 
         wanted = Catalog.load(Path()).canonical(name) or wanted
     if wanted not in known:

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from knowngood import console, known_good
 from knowngood.cli import options
-from knowngood.errors import HostError, InputError
-from knowngood.pin import formats, mentions, pins
-from knowngood.pin.check import BAD, Checker
-from knowngood.pin.sources import Source
-from knowngood.text import read_text
+from knowngood.results import known_good
+from knowngood.results.pin import formats, mentions, pins
+from knowngood.results.pin.check import BAD, Checker
+from knowngood.results.pin.sources import Source
+from knowngood.system import console
+from knowngood.system.errors import HostError, InputError
+from knowngood.system.text import read_text
 
 _SIZE_LIMIT = 16_000_000
 
@@ -62,7 +63,8 @@ def command(
 
 def _from_project(file: Path, offline: bool) -> tuple[Source, HostError | None]:
     """Also returns what kept the registry's evidence from being merged, if anything did."""
-    from knowngood.project import Project
+    from knowngood.pipeline import pinning
+    from knowngood.pipeline.project import Project
 
     if not file.exists():
         raise InputError(f"There is no {file}. Without a project, give --from known-good.json.")
@@ -72,8 +74,8 @@ def _from_project(file: Path, offline: bool) -> tuple[Source, HostError | None]:
             with project.exclusive():
                 project.pull_evidence()
     except HostError as error:
-        return Source.of(project), error
-    return Source.of(project), None
+        return pinning.source(project), error
+    return pinning.source(project), None
 
 
 def _write(source: Source, patterns: Sequence[str], format_: str, *, as_json: bool) -> int:

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.project import Project
-from knowngood.status import table
+from knowngood.pipeline.project import Project
+from knowngood.results.status import table
+from knowngood.system import console
 
 
 @click.command()

@@ -3,11 +3,12 @@ from pathlib import Path
 
 import click
 
-from knowngood import build, console
 from knowngood.cli import options
-from knowngood.project import Project
-from knowngood.stages import pruning
-from knowngood.text import human_size
+from knowngood.images import build
+from knowngood.pipeline import pruning
+from knowngood.pipeline.project import Project
+from knowngood.system import console
+from knowngood.system.text import human_size
 
 
 @click.command()

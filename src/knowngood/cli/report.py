@@ -2,13 +2,14 @@ from pathlib import Path
 
 import click
 
-from knowngood import console, report
 from knowngood.cli import options
-from knowngood.errors import HostError
-from knowngood.project import Project
-from knowngood.render.context import MARKER
-from knowngood.status import table
-from knowngood.text import some
+from knowngood.images.render.context import MARKER
+from knowngood.pipeline import reporting
+from knowngood.pipeline.project import Project
+from knowngood.results.status import table
+from knowngood.system import console
+from knowngood.system.errors import HostError
+from knowngood.system.text import some
 
 
 @click.command()
@@ -35,7 +36,7 @@ def command(
     project = Project.open(file)
     cells = project.plan.select(patterns)
     notices = [] if offline else _merge(project)
-    written = report.write(project, cells, folder, notices)
+    written = reporting.write(project, cells, folder, notices)
     if _changed_the_code(project, folder):
         console.warn(
             f"the report in {folder} now counts as part of the workload's code, so every image "

@@ -1,8 +1,8 @@
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.matrix.schema import json_schema
+from knowngood.matrix.model import json_schema
+from knowngood.system import console
 
 
 @click.command()

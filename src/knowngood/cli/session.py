@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from knowngood import console
-from knowngood.engine import remove_orphans
-from knowngood.errors import HostError, KnownGoodError
-from knowngood.plan import Cell
-from knowngood.project import Project
-from knowngood.status import table
-from knowngood.status.view import View, exit_code
+from knowngood.matrix.plan import Cell
+from knowngood.pipeline.project import Project
+from knowngood.results.status import table
+from knowngood.results.status.view import View, exit_code
+from knowngood.system import console
+from knowngood.system.engine import remove_orphans
+from knowngood.system.errors import HostError, KnownGoodError
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Session:
     def build(
         self, bootstrap: bool | None, *, locked: bool, rebuild: bool, retest: bool = False
     ) -> None:
-        from knowngood.stages import candidates, locking
+        from knowngood.pipeline import candidates, locking
 
         project = self.project
         remove_orphans(project.engine)
@@ -54,11 +54,11 @@ class Session:
         candidates.ensure(project, ready, bootstrap=bootstrap, rebuild=rebuild, retest=retest)
 
     def test(self, runners: Sequence[str], *, retest: bool) -> None:
-        from knowngood.runners import fleet
-        from knowngood.stages import testing
+        from knowngood.gate.runners import roster
+        from knowngood.pipeline import testing
 
         project = self.project
-        found = fleet.assemble(
+        found = roster.assemble(
             project.matrix.runners,
             runners,
             lambda: project.engine,
@@ -68,7 +68,7 @@ class Session:
         testing.run(project, self.cells, found, retest=retest)
 
     def publish(self, *, retarget: bool, rollback: bool) -> None:
-        from knowngood.stages import publishing
+        from knowngood.pipeline import publishing
 
         self.errors += publishing.run(
             self.project, self.cells, retarget=retarget, rollback=rollback

@@ -4,8 +4,8 @@ import click
 
 from knowngood.cli import options
 from knowngood.cli.session import Session
-from knowngood.errors import InputError
-from knowngood.text import some
+from knowngood.system.errors import InputError
+from knowngood.system.text import some
 
 
 @click.command()

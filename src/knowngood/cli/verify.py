@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.errors import InputError
-from knowngood.project import Project, one_per_target
-from knowngood.stages import verifying
+from knowngood.pipeline import verifying
+from knowngood.pipeline.project import Project, one_per_target
+from knowngood.system import console
+from knowngood.system.errors import InputError
 
 
 @click.command()

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import click
 
-from knowngood import console
 from knowngood.cli import options
-from knowngood.project import Project
-from knowngood.stages import overruling, publishing
+from knowngood.pipeline import overrides, publishing
+from knowngood.pipeline.project import Project
+from knowngood.system import console
 
 
 @click.command()
@@ -22,7 +22,7 @@ def command(image: str, reason: str, file: Path, as_json: bool) -> int:
     project = Project.open(file)
     with project.exclusive():
         project.pull_evidence()
-        withdrawal = overruling.withdraw(project, image, reason)
+        withdrawal = overrides.withdraw(project, image, reason)
         project.push_evidence()
         publishing.publisher(project).restore()
         project.push_evidence()

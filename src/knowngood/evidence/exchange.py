@@ -11,10 +11,10 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from knowngood.errors import HostError, InputError
 from knowngood.evidence.store import Store, is_evidence, list_files
-from knowngood.files import write_atomically
-from knowngood.registry.repository import OCI_MANIFEST, Manifest, Repository, digest_of
+from knowngood.system.errors import HostError, InputError
+from knowngood.system.files import write_atomically
+from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, Repository, digest_of
 
 _VERSION = 1
 _PREFIX = "knowngood-evidence-"

@@ -18,11 +18,11 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from knowngood import console
-from knowngood.errors import InputError
 from knowngood.evidence.ledger import Ledger
 from knowngood.evidence.records import VERSION, Attempt, Record, Withdrawal
-from knowngood.files import write_atomically
+from knowngood.system import console
+from knowngood.system.errors import InputError
+from knowngood.system.files import write_atomically
 
 _R = TypeVar("_R", bound=Record)
 _TIME = "%Y-%m-%dT%H:%M:%S.%fZ"

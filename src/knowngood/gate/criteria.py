@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from knowngood import console
-from knowngood.errors import HostError
-from knowngood.files import write_atomically
 from knowngood.gate.job import Data
 from knowngood.matrix.model import Gate
 from knowngood.matrix.workload import Mount, Workload
-from knowngood.text import human_size
+from knowngood.system import console
+from knowngood.system.errors import HostError
+from knowngood.system.files import write_atomically
+from knowngood.system.text import human_size
 
 # The version of the supervisor's verdict logic. A pass under any other does not count.
 LOGIC = 1

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from knowngood.matrix.model import Gate
+from knowngood.matrix.target import CPU
 from knowngood.matrix.workload import Workload
-from knowngood.target import CPU
 
 # The supervisor enforces the limits and can say why. The runner's own sit a little above them.
 _DEADLINE_MARGIN = 60

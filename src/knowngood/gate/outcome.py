@@ -9,14 +9,14 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from knowngood.causes import CAUSES
+from knowngood.cuda.causes import CAUSES
+from knowngood.cuda.explain import explain_lines
 from knowngood.evidence.records import Attempt, Verdict
-from knowngood.explain import explain_lines
 from knowngood.gate.criteria import LOGIC
 from knowngood.gate.job import Job
 from knowngood.gate.transcript import Report, Transcript
-from knowngood.target import CPU
-from knowngood.text import human_size, human_time, printable
+from knowngood.matrix.target import CPU
+from knowngood.system.text import human_size, human_time, printable
 
 _GENERAL_CAUSES = {"segfault", "crash", "workload-error", "no-training"}
 # The gate has no network, so a log that complains of it shows the workload's own fault.

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from knowngood.evidence.records import Gpu, Verdict
-from knowngood.text import printable
+from knowngood.system.text import printable
 
 _HEAD_LINES = 500
 _TAIL_LINES = 2000

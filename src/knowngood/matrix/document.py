@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from knowngood.errors import InputError
+from knowngood.system.errors import InputError
 
 MAX_DEPTH = 32
 MAX_VALUES = 1_000_000  # counted with every alias expanded

@@ -7,11 +7,11 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from knowngood.errors import InputError
-from knowngood.layers import Catalog
 from knowngood.matrix import document
+from knowngood.matrix.layers import Catalog
 from knowngood.matrix.model import VERSION, Matrix, parse_registry
-from knowngood.text import read_text
+from knowngood.system.errors import InputError
+from knowngood.system.text import read_text
 
 MAX_BYTES = 2_000_000
 _MAX_ERRORS = 10

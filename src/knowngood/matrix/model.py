@@ -1,7 +1,9 @@
 """The matrix file as frozen objects. The JSON schema and the reference are generated from these."""
 
+import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import (
@@ -13,10 +15,9 @@ from pydantic import (
     model_validator,
 )
 
-from knowngood import compat
-from knowngood.errors import InputError, did_you_mean
+from knowngood.cuda import compat
 from knowngood.matrix.runners import RunnerSettings
-from knowngood.matrix.signing import Signing
+from knowngood.matrix.target import CPU
 from knowngood.matrix.values import (
     Cuda,
     Driver,
@@ -33,7 +34,7 @@ from knowngood.matrix.values import (
     matching,
 )
 from knowngood.matrix.workload import Workload
-from knowngood.target import CPU
+from knowngood.system.errors import InputError, did_you_mean
 
 VERSION = 1
 
@@ -182,6 +183,15 @@ class Gate(Section, frozen=True):
     """How many GPUs the workload gets. It must compute on each."""
 
 
+class Signing(Section, frozen=True):
+    key: Line
+    """A cosign private key: a file relative to the matrix file, or a reference such as `env://KEY`."""
+
+    def key_file(self, folder: Path) -> Path | None:
+        is_reference = "://" in self.key or self.key.startswith("pkcs11:")
+        return None if is_reference else folder / os.path.expanduser(self.key)
+
+
 class Matrix(Section, frozen=True):
     version: int = VERSION
     """The format of this file."""
@@ -213,3 +223,10 @@ class Matrix(Section, frozen=True):
         if self.workload and "image" not in self.model_fields_set:
             raise at_key("workload", 'your own workload needs an "image" name at the top level.')
         return self
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Matrix.model_json_schema()
+    for section in (schema, *schema["$defs"].values()):
+        section["patternProperties"] = {"^x-": {}}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -14,9 +14,9 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from knowngood import compat
-from knowngood.errors import InputError, did_you_mean
-from knowngood.target import CPU
+from knowngood.cuda import compat
+from knowngood.matrix.target import CPU
+from knowngood.system.errors import InputError, did_you_mean
 
 _T = TypeVar("_T")
 _SECONDS = {"": 1.0, "ms": 0.001} | {

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from knowngood import console
-from knowngood.errors import HostError, KnownGoodError
+from knowngood.evidence.judge import Judge
 from knowngood.evidence.records import Origin, Publication
 from knowngood.evidence.store import Store
 from knowngood.publish import origin
-from knowngood.publish.shelves import Shelf
+from knowngood.publish.tag_stores import Shelf
 from knowngood.publish.tags import Promotion
-from knowngood.status.judge import Judge
+from knowngood.system import console
+from knowngood.system.errors import HostError, KnownGoodError
 
 
 @dataclass

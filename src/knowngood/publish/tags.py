@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from knowngood.evidence.judge import Judge
 from knowngood.evidence.records import Identity
-from knowngood.plan import Cell
-from knowngood.status.judge import Judge
+from knowngood.matrix.plan import Cell
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from knowngood.errors import InputError
 from knowngood.evidence.store import Store, file_name
-from knowngood.stages import overruling
+from knowngood.pipeline import overrides
+from knowngood.system.errors import InputError
 from tests.support.evidence import Machine
 
 MATRIX = "matrix: {framework: dynet, gpu: cpu}"
@@ -75,7 +75,7 @@ def test_a_failure_edited_into_a_pass_still_blocks_until_mended(machine, tmp_pat
 
 def test_a_damaged_withdrawal_still_holds(machine):
     machine.release(CELL)
-    damage(machine, overruling.withdraw(machine.project, CELL, "because"))
+    damage(machine, overrides.withdraw(machine.project, CELL, "because"))
     assert machine.standing(CELL).cause == "withdrawn"
 
 

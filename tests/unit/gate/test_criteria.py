@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from knowngood.errors import InputError
+from knowngood.system.errors import InputError
 from tests.support.evidence import open_project
 
 MATRIX = (

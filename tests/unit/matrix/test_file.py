@@ -7,12 +7,12 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowngood.errors import InputError
-from knowngood.layers import Catalog
 from knowngood.matrix import document, file, values
-from knowngood.matrix.schema import json_schema
+from knowngood.matrix.layers import Catalog
+from knowngood.matrix.model import json_schema
+from knowngood.system.errors import InputError
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[3]
 CELLS = "matrix: {framework: dynet, gpu: cpu}\n"
 WORKLOAD = CELLS + "image: lab\nworkload:\n  command: python train.py\n  epoch_done: done\n"
 

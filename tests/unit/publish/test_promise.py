@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from knowngood.errors import InputError
 from knowngood.evidence.store import file_name
-from knowngood.stages import overruling
+from knowngood.pipeline import overrides
+from knowngood.system.errors import InputError
 from tests.support.evidence import Machine, MemoryShelf
 
 MATRIX = "matrix: {framework: [dynet, torch], cuda: 11.8, gpu: [cpu, sm86], driver: [535, 550]}\n"
@@ -61,7 +61,7 @@ class World:
         elif event == "withdraw":
             self.withdraw(machine, cell)
         elif event == "dismiss" and failures:
-            done = overruling.dismiss(machine.project, self.random.choice(failures), "because")
+            done = overrides.dismiss(machine.project, self.random.choice(failures), "because")
             known.add(Fact("dismissed", done.inputs, done.attempt))
         elif event == "damage" and failures:
             record = machine.store.ledger.by_id[self.random.choice(failures)]
@@ -81,7 +81,7 @@ class World:
 
     def withdraw(self, machine, cell):
         try:
-            done = overruling.withdraw(machine.project, cell, "because")
+            done = overrides.withdraw(machine.project, cell, "because")
         except InputError:
             return
         self.known[machine].add(Fact("withdrawn", done.inputs, done.id))

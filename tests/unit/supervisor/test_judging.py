@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knowngood import compat
+from knowngood.cuda import compat
 from supervisor import proof, startup
 from supervisor.activity import Activity, Reading
 from supervisor.crashes import Crash

@@ -1,0 +1,1 @@
+"""What is true of toolkits, drivers, GPUs, binaries and logs, whatever the project."""

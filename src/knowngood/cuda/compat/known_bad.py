@@ -1,0 +1,85 @@
+"""Combinations that the version tables allow, but that are known to fail."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from knowngood.cuda.compat import tables
+from knowngood.cuda.compat.spelling import parse_cuda
+from knowngood.system.errors import InputError
+
+if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
+
+
+@dataclass(frozen=True)
+class KnownBad:
+    """It applies where every selector that it gives matches."""
+
+    reason: str
+    framework: str | None = None
+    cuda: str | None = None  # "11.1", "<11.2" or ">=12,<12.4"
+    gpus: tuple[str, ...] = ()
+    drivers: tuple[int, ...] = ()
+    command: str | None = None  # a regular expression over the workload's command
+    cause: str | None = None
+    intermittent: bool = False  # warn and repeat the gate, rather than exclude
+    source: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.cuda is not None:
+            _versions(self.cuda)
+        try:
+            re.compile(self.command or "")
+        except re.error as error:
+            raise InputError(f'"{self.command}" is not a regular expression: {error}.') from error
+
+
+@cache
+def _versions(specifier: str) -> "SpecifierSet":
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    text = specifier.strip()
+    if text.endswith((".*", ".x")) and text[0].isdigit():
+        text = f"=={text[:-1]}*"
+    elif not text.startswith(("<", ">", "=", "!", "~")):
+        text = f"=={parse_cuda(text)}"
+    try:
+        return SpecifierSet(text)
+    except InvalidSpecifier as error:
+        raise InputError(
+            f'"{specifier}" is not a range of CUDA versions. Write it like "<11.2" or ">=12,<12.4".'
+        ) from error
+
+
+@cache
+def _within(cuda: str, specifier: str) -> bool:
+    return cuda in _versions(specifier)
+
+
+@cache
+def _shipped() -> tuple[KnownBad, ...]:
+    rows = (KnownBad(**row) for row in tables.load("known_bad")["known_bad"])
+    return tuple(replace(bad, gpus=tuple(bad.gpus), drivers=tuple(bad.drivers)) for bad in rows)
+
+
+def known_problems(
+    framework: str | None,
+    cuda: str | None,
+    gpu: str,
+    driver_branch: int | None,
+    command: str | None,
+    known_bad: Iterable[KnownBad] = (),
+) -> tuple[KnownBad, ...]:
+    """The shipped entries and the user's that apply. What is not given matches no selector."""
+    return tuple(
+        bad
+        for bad in (*_shipped(), *known_bad)
+        if bad.framework in (None, framework)
+        and (not bad.gpus or gpu in bad.gpus)
+        and (not bad.drivers or driver_branch in bad.drivers)
+        and (bad.cuda is None or (cuda is not None and _within(cuda, bad.cuda)))
+        and (bad.command is None or (command is not None and re.search(bad.command, command)))
+    )

@@ -1,0 +1,133 @@
+"""The rules in `data/`. Their patterns stand one to a line, in the language of `patterns`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache, cached_property
+from typing import Any
+
+import re2
+
+from knowngood.cuda.explain import patterns
+from knowngood.cuda.explain.lines import Line
+
+_PATTERN_KEYS = ("match", "besides", "unless", "hedges")
+# The ways in which wrappers print a CUDA error's number, which stands in for the %s.
+_CODE_PATTERNS = (
+    "{cuda-error}%s{whole}",
+    "{cuda-call}.*{code}%s{whole}",
+    r"\bcu(?:Init|daGetDeviceCount)(?:\(\S*\))? (?:=|->) %s{whole}",
+    r"\[%s\] call to cu",
+)
+
+
+class Weight(Enum):
+    """How much one matching line proves."""
+
+    CERTAIN = "certain"  # a failure, whatever level it is logged at
+    ERROR = "error"  # a failure, but only a WARNING where it is logged as one
+    FATAL = "fatal"  # a failure, but nothing where it is only logged as a warning
+    WARNING = "warning"  # yields to a later bug, and to a run that goes on
+    GUESS = "guess"  # a WARNING, but nothing where it is only logged as one
+    HINT = "hint"  # nothing, until it is confirmed
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule with no cause is a note, a fact, or a marker that other rules refer to."""
+
+    id: str
+    match: tuple[str, ...]
+    besides: tuple[str, ...] = ()  # patterns that must each match the line as well
+    unless: tuple[str, ...] = ()  # patterns that disqualify the line
+    hedges: tuple[str, ...] = ()  # the same, but not in an exception, where they are only advice
+    quoted: bool = False  # it matches the source code that a traceback quotes
+    cause: str | None = None
+    rank: int = 0  # root causes rank above their symptoms
+    weight: Weight = Weight.ERROR
+    lasting: bool = False  # the run goes on without its GPU, so that going on is no excuse
+    recurs: bool = False  # it comes and goes, so that only long progress clears it
+    confirmed_by: tuple[str, ...] = ()  # rules that make a warning or a hint into a failure
+    cleared_by: tuple[str, ...] = ()  # rules that show, on a later line, that the run recovered
+    results_from: tuple[str, ...] = ()  # rules that, on an earlier line, make this one fallout
+    not_with: tuple[str, ...] = ()  # rules that cancel this one, wherever they match
+    fix: str | None = None  # replaces the cause's general advice
+    note: str | None = None  # said when the rule matches and does not decide
+
+    @property
+    def has_facts(self) -> bool:
+        return any("(?P<" in pattern for pattern in self.match)
+
+    @property
+    def unanchored(self) -> list[str]:
+        """The patterns for a block, where lines still have their prefixes."""
+        return [pattern.removeprefix("^") for pattern in self.match]
+
+    @cached_property
+    def finder(self) -> re2._Regexp[bytes]:
+        return patterns.any_of(self.unanchored)
+
+    def accepts(self, line: Line) -> bool:
+        """Whether a candidate line, with and without its prefixes, really is a match."""
+        if line.is_source and not self.quoted:
+            return False
+        if line.is_handled and self._needs_a_stop:
+            return False
+        message = line.message.encode()
+        if self._unless and self._unless.search(message):
+            return False
+        if self._hedges and self._hedges.search(message) and not line.is_raised:
+            return False
+        forms = {line.text.encode(), message}
+        return all(any(map(pattern.search, forms)) for pattern in self._required)
+
+    def captures(self, text: str) -> dict[str, str]:
+        """The named groups of the match in this line."""
+        found = patterns.any_of(self.match, capture=True).search(text.encode())
+        groups: dict[Any, Any] = found.groupdict() if found else {}
+        return {name.decode(): value.decode() for name, value in groups.items() if value}
+
+    @property
+    def _needs_a_stop(self) -> bool:
+        """Whether its trouble is no failure when the program gets round it."""
+        stops = self.weight in (Weight.ERROR, Weight.FATAL, Weight.GUESS)
+        return stops and self.cause is not None and not self.lasting
+
+    @cached_property
+    def _required(self) -> list[re2._Regexp[bytes]]:
+        return [patterns.any_of(self.match), *(patterns.any_of([each]) for each in self.besides)]
+
+    @cached_property
+    def _unless(self) -> re2._Regexp[bytes] | None:
+        return patterns.any_of(self.unless) if self.unless else None
+
+    @cached_property
+    def _hedges(self) -> re2._Regexp[bytes] | None:
+        return patterns.any_of(self.hedges) if self.hedges else None
+
+
+class RuleSet:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self.rules = tuple(rules)
+        self._sieve = patterns.Sieve(rule.unanchored for rule in self.rules)
+
+    def candidates(self, data: bytes) -> list[Rule]:
+        """The rules that might match, found in one pass however many rules there are."""
+        return [self.rules[index] for index in self._sieve.sift(data)]
+
+
+@cache
+def shipped() -> RuleSet:
+    files = sorted(path for path in patterns.DATA.glob("*.yaml") if path.stem != "fragments")
+    return RuleSet(_parse(entry) for path in files for entry in patterns.load(path))
+
+
+def _parse(entry: dict[str, Any]) -> Rule:
+    fields: dict[str, Any] = dict(entry, weight=Weight(entry.get("weight", "error")))
+    fields |= {key: tuple(value) for key, value in entry.items() if isinstance(value, list)}
+    fields |= {key: tuple(entry.get(key, "").splitlines()) for key in _PATTERN_KEYS}
+    if codes := "|".join(map(str, fields.pop("codes", ()))):
+        fields["match"] += tuple(pattern % f"(?:{codes})" for pattern in _CODE_PATTERNS)
+    return Rule(**fields)

@@ -1,0 +1,73 @@
+"""Find where each rule matches, in one pass and in bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from knowngood.cuda.explain.cleaning import Block
+from knowngood.cuda.explain.lines import Line, line_around
+from knowngood.cuda.explain.rules import Rule, RuleSet
+
+# A warning may repeat a million times. After this many candidates a rule is only followed to the
+# last block that it matches in, which is where a failure would be.
+_PATIENCE = 2000
+
+
+@dataclass(frozen=True)
+class Sighting:
+    rule: Rule
+    line: Line  # the first that is not a warning, or else the first
+    last: Line
+
+
+class _Trail:
+    """One rule's matches so far."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._best: Line | None = None
+        self._last: Line | None = None
+        self._unread: Block | None = None
+        self._candidates = 0
+
+    def visit(self, block: Block) -> None:
+        if self._candidates < _PATIENCE:
+            self._read(block)
+        else:
+            self._unread = block
+
+    def finish(self) -> Sighting | None:
+        if self._unread:
+            self._read(self._unread)
+        return Sighting(self._rule, self._best, self._last) if self._best and self._last else None
+
+    def _read(self, block: Block) -> None:
+        for line in _candidates(self._rule, block):
+            self._candidates += 1
+            if not self._rule.accepts(line):
+                continue
+            if self._best is None or (self._best.is_warning and not line.is_warning):
+                self._best = line
+            self._last = line
+
+
+def scan(blocks: Iterable[Block], rules: RuleSet) -> dict[str, Sighting]:
+    """The rules that match, by id and in the rules' order."""
+    trails = {rule.id: _Trail(rule) for rule in rules.rules}
+    for block in blocks:
+        for rule in rules.candidates(block.data):
+            trails[rule.id].visit(block)
+    return {id_: sighting for id_, trail in trails.items() if (sighting := trail.finish())}
+
+
+def _candidates(rule: Rule, block: Block) -> Iterator[Line]:
+    position = 0
+    while found := rule.finder.search(block.data, position):
+        start, end = found.span()
+        if end > block.end:
+            return
+        if end <= block.start:
+            position = end
+            continue
+        line, line_end = line_around(block.data, start, end, block.offset)
+        yield line
+        position = line_end

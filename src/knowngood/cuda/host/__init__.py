@@ -1,0 +1,1 @@
+"""A machine's driver and GPUs, from NVML or from what nvidia-smi printed."""

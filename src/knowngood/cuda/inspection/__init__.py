@@ -1,0 +1,85 @@
+"""The GPU code in a library, folder, wheel or image, read from headers. Nothing in it is run."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from knowngood.cuda.compat import names, tables
+from knowngood.cuda.compat.spelling import parse_driver, sm_number
+from knowngood.cuda.inspection import sources, verdict
+from knowngood.cuda.inspection.contents import Contents
+from knowngood.cuda.inspection.libraries import Loader
+from knowngood.cuda.inspection.result import Inspection
+from knowngood.cuda.inspection.verdict import Question
+from knowngood.system.errors import InputError
+from knowngood.system.text import some
+
+if TYPE_CHECKING:
+    from knowngood.system.engine import Engine
+
+__all__ = ["Inspection", "inspect_image", "inspect_path"]
+
+
+def inspect_path(
+    path: Path,
+    *,
+    gpu: str | None = None,
+    driver: str | None = None,
+    required: tuple[str, ...] = (),
+    optional: tuple[str, ...] = (),
+) -> Inspection:
+    asked = _question(gpu, driver, required, optional)
+    return _inspect(str(path), sources.read_path(path), asked)
+
+
+def inspect_image(
+    engine: "Engine",
+    reference: str,
+    *,
+    gpu: str | None = None,
+    driver: str | None = None,
+    required: tuple[str, ...] = (),
+    optional: tuple[str, ...] = (),
+) -> Inspection:
+    """`required` are globs for the framework's own libraries. Only those can then fail it."""
+    from knowngood.cuda.inspection import archives
+
+    asked = _question(gpu, driver, required, optional)
+    with engine.export(reference) as stream:
+        contents = archives.read_image(stream)
+    image = engine.image(reference)
+    variables = (image.config.get("Env") if image else None) or ()
+    environment = dict(line.partition("=")[::2] for line in variables)
+    loader = Loader(contents, environment.get("LD_LIBRARY_PATH", ""))
+    return _inspect(reference, contents, asked, loader)
+
+
+def _question(
+    gpu: str | None, driver: str | None, required: tuple[str, ...], optional: tuple[str, ...]
+) -> Question | None:
+    if gpu is None:
+        if driver is not None or required or optional:
+            raise InputError("--driver, --require and --optional shape a verdict. Add --gpu.")
+        return None
+    return Question(
+        tables.architecture(sm_number(gpu)),
+        None if driver is None else parse_driver(driver),
+        names.is_datacentre(gpu),
+        tuple(required),
+        tuple(optional),
+    )
+
+
+def _inspect(
+    target: str, contents: Contents, asked: Question | None, loader: Loader | None = None
+) -> Inspection:
+    judged = verdict.judge(contents, asked, loader) if asked else None
+    warnings = [f"{path}: {why}." for path, why in contents.unreadable.items()]
+    if judged:
+        warnings += judged.warnings
+    if loader and (driver := loader.find("libcuda.so.1")) and "/compat/" not in driver:
+        warnings.append(f"{driver} is a driver library, which can hide the host's.")
+    files = tuple(file for _, file in sorted(contents.binaries.items()) if file.has_code)
+    if contents.unopened and not files:
+        warnings.append(f"Archives were not opened. Inspect each: {some(contents.unopened)}.")
+    unresolved = tuple(loader.unresolved()) if loader else ()
+    return Inspection(target, files, asked, judged, unresolved, tuple(warnings))

@@ -1,5 +1,0 @@
-"""GitHub Actions: the workflow's text, and the decisions that it leaves to `knowngood jobs`."""
-
-from knowngood.github.text import advice, workflow, workflow_path
-
-__all__ = ["advice", "workflow", "workflow_path"]

@@ -1,0 +1,125 @@
+"""Conda packages, solved against conda-forge with rattler."""
+
+import asyncio
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import rattler
+from packaging.utils import canonicalize_name
+from rattler.exceptions import GatewayError, InvalidMatchSpecError, SolverError
+
+from knowngood.system import mirrors
+from knowngood.system.errors import HostError, InputError
+
+CHANNEL = "conda-forge"
+
+Packages = Mapping[str, str]  # a package's name to its line in the lock
+
+
+def installed(lines: Iterable[str]) -> dict[str, str]:
+    """What is there after these lines of the lock, in order."""
+    packages: dict[str, str] = {}
+    for line in lines:
+        if line.startswith("- "):
+            packages.pop(line[2:], None)
+        else:
+            packages[_parts(line)[0]] = line
+    return packages
+
+
+def difference(before: Packages, after: Packages) -> tuple[str, ...]:
+    added = [line for name, line in sorted(after.items()) if before.get(name) != line]
+    return (*added, *(f"- {name}" for name in sorted(before) if name not in after))
+
+
+def removed(lines: Iterable[str]) -> list[str]:
+    return [canonicalize_name(line[2:]) for line in lines if line.startswith("- ")]
+
+
+def python_version(lines: Iterable[str]) -> str:
+    packages = installed(lines)
+    if "python" not in packages:
+        raise InputError(
+            "A layer with pip packages must be built `from: interpreter`, or above it."
+        )
+    return _parts(packages["python"])[1]
+
+
+def python_packages(lines: Iterable[str]) -> dict[str, str]:
+    """The versions of those that pip would also see."""
+    return {
+        canonicalize_name(name): version
+        for name, version, build in map(_parts, installed(lines).values())
+        if re.search(r"(^|_)py", build)
+    }
+
+
+def solve(specs: Sequence[str], present: Packages, cuda: str, glibc: str) -> dict[str, str]:
+    """All that the environment will hold. What is `present` stays where it can."""
+    try:
+        records = asyncio.run(_solve([_spec(text) for text in specs], present, cuda, glibc))
+    except SolverError as error:
+        lines = str(error).strip().splitlines()
+        detail = "\n".join(line[:200] for line in lines[:20])
+        raise InputError(f"These conda packages cannot be installed: {detail}") from None
+    except GatewayError as error:
+        raise HostError(f"Cannot read {CHANNEL}'s index: {error}") from None
+    for record in records:
+        if not record.sha256:
+            raise InputError(
+                f"{CHANNEL} gives no sha256 for {record.file_name}. Ask for a newer one."
+            )
+    return {record.name.normalized: _line(record) for record in records}
+
+
+async def _solve(
+    specs: Sequence[rattler.MatchSpec], present: Packages, cuda: str, glibc: str
+) -> list[rattler.RepoDataRecord]:
+    alias = {**mirrors.settings(os.environ, Path.home()), **os.environ}.get("CONDA_CHANNEL_ALIAS")
+    config = rattler.ChannelConfig(alias.rstrip("/") + "/") if alias else None
+    channels = [rattler.Channel(CHANNEL, config)]
+    platforms = [rattler.Subdir("linux-64"), rattler.Subdir("noarch")]
+    known = await _gateway().query(channels, platforms, list(present), recursive=False)
+    lines = set(present.values())
+    host = {"__unix": "0", "__linux": "4.18", "__glibc": glibc} | ({"__cuda": cuda} if cuda else {})
+    return await rattler.solve(
+        channels,
+        specs,
+        gateway=_gateway(),
+        platforms=platforms,
+        locked_packages=[record for part in known for record in part if _line(record) in lines],
+        constraints=[f"{name} {cuda}.*" for name in ("cuda-version", "cudatoolkit") if cuda],
+        virtual_packages=[
+            rattler.GenericVirtualPackage(
+                rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+            )
+            for name, version in host.items()
+        ],
+    )
+
+
+@cache
+def _gateway() -> rattler.Gateway:
+    return rattler.Gateway()
+
+
+def _spec(text: str) -> rattler.MatchSpec:
+    text = text.removeprefix(f"{CHANNEL}::")
+    if "::" in text or "/" in text:
+        raise InputError(f'conda package "{text}": only the {CHANNEL} channel can be locked.')
+    try:
+        return rattler.MatchSpec(text)
+    except InvalidMatchSpecError as error:
+        raise InputError(f'"{text}" is not a conda package, such as numpy=1.26: {error}') from None
+
+
+def _line(record: rattler.RepoDataRecord) -> str:
+    return f"{record.subdir}/{record.file_name} {(record.sha256 or b'').hex()}"
+
+
+def _parts(line: str) -> tuple[str, str, str]:
+    name, version, build = line.split()[0].partition("/")[2].rsplit("-", 2)
+    return name, version, build

@@ -1,0 +1,70 @@
+"""One step's needs, solved on top of what is locked below it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from knowngood.images.lock import apt, conda, pip
+from knowngood.images.lock.file import Pins
+from knowngood.images.lock.requirements import Requirements
+from knowngood.images.lock.walk import Below
+from knowngood.matrix.layers import Needs, Step
+
+
+def solve(
+    step: Step,
+    below: Below,
+    requirements: Requirements,
+    earlier: Sequence[Pins],
+    *,
+    bootstrap: bool,
+) -> Pins:
+    """`earlier` holds versions to keep where they still fit."""
+    needs = step.needs
+    below = tuple(locked for locked in below if locked.step.prefix == step.prefix)
+    asked = [*(locked.step.needs for locked in below), needs]
+    done = [locked.pins for locked in below]
+
+    pins = _solve_conda(asked, done) if needs.conda else Pins()
+    if needs.pip or needs.requirements or pins.replaces:
+        wanted = _wanted(asked, requirements if needs.requirements else Requirements())
+        preferred = pip.versions(line for each in earlier for line in each.pip)
+        environment = _environment(asked, [*done, pins])
+        lines, from_source = pip.solve(wanted, environment, preferred, needs.skip)
+        pins = replace(pins, pip=lines, from_source=from_source)
+    if needs.sources:
+        pins = replace(pins, sources=pip.sources(needs.sources, _environment(asked, [*done, pins])))
+    if needs.apt:
+        pins = replace(pins, apt=apt.solve(step.base, needs.apt, needs.components, bootstrap))
+    return pins
+
+
+def _solve_conda(asked: Sequence[Needs], done: Sequence[Pins]) -> Pins:
+    before = conda.installed(line for pins in done for line in pins.conda)
+    specs = [spec for needs in asked for spec in needs.conda]
+    cuda = next((needs.cuda for needs in reversed(asked) if needs.cuda), "")
+    lines = conda.difference(before, conda.solve(specs, before, cuda, asked[-1].glibc))
+    from_pip = pip.versions(line for pins in done for line in pins.pip)
+    return Pins(lines, replaces=tuple(sorted(from_pip.keys() & conda.python_packages(lines))))
+
+
+def _wanted(asked: Sequence[Needs], own: Requirements) -> Requirements:
+    """With all that the steps below asked for, which must still hold."""
+    return Requirements(
+        (*(spec for needs in asked for spec in needs.pip), *own.packages),
+        (*(spec for needs in asked for spec in needs.constraints), *own.constraints),
+        own.options,
+    )
+
+
+def _environment(asked: Sequence[Needs], done: Sequence[Pins]) -> pip.Environment:
+    installed: dict[str, str] = {}
+    for pins in done:
+        for name in conda.removed(pins.conda):
+            installed.pop(name, None)
+        installed |= conda.python_packages(pins.conda) | pip.versions(pins.pip)
+    return pip.Environment(
+        python=conda.python_version(line for pins in done for line in pins.conda),
+        glibc=asked[-1].glibc,
+        installed=installed,
+        provided=tuple(pin for needs in asked for pin in needs.provides),
+    )

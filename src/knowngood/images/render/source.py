@@ -1,0 +1,109 @@
+"""The workload's code and settings, read once for all cells."""
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from knowngood.images.lock import requirements
+from knowngood.images.lock.requirements import Requirements
+from knowngood.images.render import code
+from knowngood.images.render.tree import Tree
+from knowngood.matrix.layers.catalog import PROJECT_LAYERS
+from knowngood.matrix.layers.layer import FILE as LAYER_FILE
+from knowngood.matrix.workload import OCRFIX, Workload
+from knowngood.system.errors import InputError
+
+FOLDER = "/workload"
+_OURS = ("matrix.yaml", "matrix.lock", "known-good.json", "images/cells")
+_OCRFIX_ALIASES = {
+    name: ["ocrfix", name] for name in ("train", "correct", "evaluate", "verify", "demo")
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # for the image's label
+    code: Tree
+    settings: str  # workload.json
+    requirements: Requirements
+
+    @classmethod
+    def load(
+        cls,
+        project_folder: Path,
+        workload: Workload | None,
+        cache_folder: Path,
+        *,
+        leave_out: Iterable[Path] = (),
+        refresh: bool = False,
+    ) -> "Source":
+        """`leave_out`: more files that are not code. `refresh`: fetch a git branch again."""
+        if workload is None:
+            return cls("ocrfix", Tree({}), _settings(OCRFIX, _OCRFIX_ALIASES), Requirements())
+        root = _root(project_folder, workload, cache_folder, refresh)
+        excluded = [
+            *leave_out,
+            cache_folder,
+            *(project_folder / name for name in _OURS),
+            *(path.parent for path in project_folder.glob(f"{PROJECT_LAYERS}/*/{LAYER_FILE}")),
+            *(project_folder / os.path.expanduser(mount.source) for mount in workload.data),
+            *(root / link for link in _links(workload)),
+        ]
+        wanted = workload.requirements
+        return cls(
+            _name(workload),
+            code.scan(root, excluded),
+            _settings(workload, {}),
+            requirements.read(root / wanted) if wanted else Requirements(),
+        )
+
+
+def _name(workload: Workload) -> str:
+    """The same on every machine and after every edit, so that it tells workloads apart."""
+    path = posixpath.normpath(workload.path)
+    if not workload.git:
+        return f"folder:{path}"
+    url = re.sub(r"(?<=://)[^/]*@", "", workload.git)
+    return url if path == "." else f"{url}#{path}"
+
+
+def _root(project: Path, workload: Workload, cache: Path, refresh: bool) -> Path:
+    if workload.git:
+        from knowngood.images.render import git
+
+        top = git.checkout(
+            workload.git, workload.revision or "HEAD", project, cache, refresh=refresh
+        )
+        root = (top / workload.path).resolve()
+        if not root.is_relative_to(top):
+            raise InputError(f'workload.path "{workload.path}" is outside the repository.')
+    else:
+        root = (project / os.path.expanduser(workload.path)).resolve()
+    if not root.is_dir():
+        raise InputError(f'workload.path "{workload.path}" is not a folder: {root}.')
+    return root
+
+
+def _links(workload: Workload) -> list[str]:
+    """The data mounts that lie inside the code's folder."""
+    targets = [posixpath.normpath(posixpath.join(FOLDER, each.target)) for each in workload.data]
+    return [posixpath.relpath(path, FOLDER) for path in targets if path.startswith(f"{FOLDER}/")]
+
+
+def _settings(workload: Workload, aliases: Mapping[str, list[str]]) -> str:
+    """Only what `docker run` needs. The gate's criteria arrive with each run."""
+    document = {
+        "version": 1,
+        "folder": FOLDER,
+        "prepare": workload.prepare,
+        "command": workload.command,
+        "cpu_command": workload.cpu_command,
+        "env": workload.env,
+        "links": _links(workload),
+        "aliases": aliases,
+    }
+    return json.dumps(document, indent=2, sort_keys=True) + "\n"

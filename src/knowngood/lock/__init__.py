@@ -1,7 +1,0 @@
-"""The lock: every package as an exact file with its hash, and no mirror's name."""
-
-from knowngood.lock.file import Lock, Pins
-from knowngood.lock.update import missing, update, without_unused
-from knowngood.lock.walk import Inputs, pins_of
-
-__all__ = ["Inputs", "Lock", "Pins", "missing", "pins_of", "update", "without_unused"]

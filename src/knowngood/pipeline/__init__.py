@@ -1,0 +1,1 @@
+"""The project, and the stages of a run. Each does only what the evidence says is missing."""

@@ -1,0 +1,91 @@
+"""Building images, and recording how each build went."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from knowngood.cuda.causes import CAUSES
+from knowngood.cuda.explain import explain_lines
+from knowngood.evidence.records import Attempt, Identity
+from knowngood.images import bootstrap as base_image
+from knowngood.images import build
+from knowngood.matrix.plan import Cell
+from knowngood.pipeline import rendering
+from knowngood.pipeline.project import Project
+from knowngood.system.text import printable
+
+_LOG_BYTES = 200_000
+_HOST_CAUSES = {"disk-full", "network-error", "runner-error"}
+
+
+def candidate_tag(project: Project, cell: Cell) -> str:
+    return f"{cell.target.id}-{project.inputs(cell)[:12]}"
+
+
+def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Job:
+    """Writes the context, and makes any bootstrap base that it needs."""
+    assert cell.recipe
+    context = rendering.context_of(project, cell)
+    for each in context.bases:
+        if bootstrap and each.suite:
+            base_image.ensure(project.engine, each.suite)
+    return build.Job(
+        id=cell.target.id,
+        folder=rendering.write(project, cell, bootstrap=bootstrap),
+        tag=f"{project.names.candidates}:{candidate_tag(project, cell)}",
+        dockerfile=context.dockerfile,
+        size=cell.recipe.size,
+        log=project.state / "builds" / f"{cell.target.id}.log",
+    )
+
+
+def run(project: Project, cells: Sequence[Cell], *, bootstrap: bool) -> None:
+    """Build these cells, one per target, whatever the evidence says."""
+    by_target = {cell.target.id: cell for cell in cells}
+
+    def record(built: build.Built) -> None:
+        log = _tail(built.job.log)
+        project.store.add(_attempt(project, by_target[built.job.id], built, log), log)
+
+    jobs = [job_for(project, cell, bootstrap=bootstrap) for cell in cells]
+    build.build_all(project.engine, jobs, on_done=record)
+
+
+def _attempt(project: Project, cell: Cell, built: build.Built, log: str) -> Attempt:
+    attempt = Attempt(
+        inputs=project.inputs(cell),
+        target=cell.target.id,
+        stage="build",
+        verdict="passed",
+        seconds=round(built.seconds, 1),
+    )
+    if built.image_id and built.config_digest:
+        image = Identity("engine", built.image_id, built.config_digest)
+        return replace(attempt, image=image, size=built.size)
+    reason, *lines = printable(built.error or "The build gave no image.").splitlines()
+    found = explain_lines([*log.splitlines(), reason])
+    # The builder says whose fault it was. The log only names it, and must agree.
+    cause = "runner-error" if built.host_fault else "build-error"
+    agrees = found.cause is not None and (found.cause in _HOST_CAUSES) == built.host_fault
+    if agrees and found.cause:
+        cause = found.cause
+    folder = shlex.quote(str(built.job.folder))
+    return replace(
+        attempt,
+        verdict="inconclusive" if built.host_fault else "failed",
+        cause=cause,
+        reason=reason,
+        fix=found.fix if agrees else CAUSES[cause].fix,
+        lines=tuple(lines[-12:]),
+        replay=f"{project.engine.docker_command} build --network=host {folder}",
+    )
+
+
+def _tail(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - _LOG_BYTES))
+            return printable(file.read().decode(errors="replace"))
+    except OSError:
+        return ""

@@ -1,0 +1,1 @@
+"""Views of the evidence, for people, for CI and for clusters."""

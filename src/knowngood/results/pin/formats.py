@@ -1,0 +1,65 @@
+"""Pins as text, Compose, Kubernetes or a Slurm script. Each format is a template."""
+
+import json
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from knowngood.matrix.target import CPU
+from knowngood.results.pin.pins import Pin
+from knowngood.results.pin.sources import Source
+from knowngood.system.registry.addresses import is_loopback
+
+_NAME_LENGTH = 63  # of a Kubernetes label's value, which a Job's name becomes
+
+
+def render(format_: str, pins: Sequence[Pin], source: Source) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "yaml": lambda value: json.dumps(str(value), ensure_ascii=False),
+        "shell": shlex.quote,
+        "slug": _slug,
+        "job_name": lambda pin: _job_name(source.published.name, pin),
+        "hosts": _hosts,
+    }
+    return environment.get_template(f"{format_}.j2").render(
+        pins=pins,
+        source=source,
+        sbatch=_sbatch_options(pins, source),
+        plain_http=source.plain_http or any(is_loopback(pin.reference) for pin in pins),
+    )
+
+
+def _slug(text: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")
+
+
+def _job_name(name: str, pin: Pin) -> str:
+    """A Job's image cannot be changed, so each digest gets a Job of its own."""
+    ending = f"-{pin.digest[-8:]}"
+    return _slug(_slug(f"{name}-{pin.cell}")[len(ending) - _NAME_LENGTH :]) + ending
+
+
+def _hosts(pin: Pin) -> str:
+    """A shell pattern for the nodes that the pin is proven on, as the script describes them."""
+    if pin.gpu == CPU:
+        return CPU
+    kinds = (pin.gpu, *pin.models)
+    return " | ".join(shlex.quote(f"{kind}/{driver}") for kind in kinds for driver in pin.drivers)
+
+
+def _sbatch_options(pins: Sequence[Pin], source: Source) -> list[str]:
+    """A runner's partition and features apply only if all the pins want that runner's GPU."""
+    gpus = {pin.gpu for pin in pins}
+    options = [*source.sbatch.get(pins[0].gpu, ())] if len(gpus) == 1 else []
+    if gpus != {CPU} and not any(option.startswith(("--gres", "--gpus")) for option in options):
+        options.append(f"--gres=gpu:{source.gpus}")
+    return options

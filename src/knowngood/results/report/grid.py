@@ -1,0 +1,47 @@
+"""One framework's cells, laid out as CUDA against GPU generation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from knowngood.cuda.compat import tables
+from knowngood.cuda.compat.spelling import sm_number
+from knowngood.matrix.target import CPU
+from knowngood.results.report.model import Entry, Report
+
+
+@dataclass(frozen=True)
+class Grid:
+    name: str
+    entries: Sequence[Entry]
+    cpu: Entry | None
+    gpus: Sequence[str]
+    rows: Mapping[str, Sequence[Sequence[Entry]]]  # by CUDA version, then GPU, then driver
+
+
+def grids(report: Report) -> list[Grid]:
+    return [_grid(name, entries) for name, entries in report.by_name.items()]
+
+
+def sorted_gpus(entries: Iterable[Entry]) -> list[str]:
+    return sorted({entry.view.cell.target.gpu for entry in entries} - {CPU}, key=sm_number)
+
+
+def sorted_cudas(entries: Iterable[Entry]) -> list[str]:
+    found = {entry.view.cell.target.cuda for entry in entries}
+    return sorted(filter(None, found), key=tables.version)
+
+
+def generation(gpu: str) -> str:
+    """Such as "Ampere". Empty for a GPU newer than the tables."""
+    row = tables.architecture(sm_number(gpu))
+    return row.generation if row.listed else ""
+
+
+def _grid(name: str, entries: Sequence[Entry]) -> Grid:
+    places: dict[tuple[str | None, str], list[Entry]] = {}
+    for entry in sorted(entries, key=lambda each: each.view.cell.driver or 0):
+        target = entry.view.cell.target
+        places.setdefault((target.cuda, target.gpu), []).append(entry)
+    gpus = sorted_gpus(entries)
+    rows = {cuda: [places.get((cuda, gpu), []) for gpu in gpus] for cuda in sorted_cudas(entries)}
+    return Grid(name, entries, next(iter(places.get((None, CPU), ())), None), gpus, rows)

@@ -1,0 +1,92 @@
+"""One cell as it stands: what `status`, `run` and `report` show."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from knowngood.evidence.judge import Judge, Standing
+from knowngood.evidence.records import Publication
+from knowngood.matrix.plan import Cell
+from knowngood.results.status.published import tags_of
+
+
+@dataclass(frozen=True)
+class Published:
+    """The image that the cell's tag names. It may come from earlier inputs."""
+
+    record: Publication
+    tags: tuple[str, ...]
+    objection: str | None
+
+
+@dataclass(frozen=True)
+class View:
+    cell: Cell
+    inputs: str
+    standing: Standing
+    tags: tuple[str, ...] = ()  # those that name the current image
+    published: Published | None = None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        found = (*self.cell.warnings, *self.standing.warnings)
+        if self.published and self.published.objection:
+            return (
+                *found,
+                f"The published {self.published.tags[0]} is bad, {self.published.objection}",
+            )
+        return found
+
+    @property
+    def drivers(self) -> list[str]:
+        """The drivers that are proven."""
+        proven = {attempt.driver for attempt in self.standing.passes if attempt.driver}
+        return sorted(proven) if self.standing.status == "passed" else []
+
+    def to_json(self) -> dict[str, Any]:
+        standing, published = self.standing, self.published
+        return self.cell.to_json() | {
+            "status": standing.status,
+            "cause": standing.cause,
+            "reason": standing.reason,
+            "warnings": list(self.warnings),
+            "digest": standing.image and standing.image.digest,
+            "identity": standing.image and standing.image.kind,
+            "tags": list(self.tags),
+            "drivers": self.drivers,
+            "inputs": self.inputs or None,
+            "attempt": standing.attempt and asdict(standing.attempt),
+            "published": published
+            and {
+                "digest": published.record.image.digest,
+                "tags": list(published.tags),
+                "objection": published.objection,
+            },
+        }
+
+
+def view_of(cell: Cell, inputs: str, judge: Judge, repository: str) -> View:
+    standing = judge.standing(cell, inputs)
+    view = View(cell, inputs, standing)
+    if cell.recipe is None:
+        return view
+    if held := judge.ledger.holder(repository, cell.id):
+        found = Published(held, tuple(tags_of(cell, held, judge)), judge.taint(held.inputs, cell))
+        view = replace(view, published=found)
+    if standing.status != "passed" or standing.image is None:
+        return view
+    current = judge.ledger.holder(repository, f"{cell.id}-{standing.image.short}")
+    if current is None:
+        return view
+    tags = tags_of(cell, current, judge)
+    if cell.driver:  # its pass may also have earned the tags that name no driver
+        tags = tags_of(replace(cell, driver=None), current, judge) + tags
+    return replace(view, tags=tuple(tags))
+
+
+def exit_code(views: Sequence[View], *, strict: bool = False) -> int:
+    statuses = {view.standing.status for view in views}
+    revoked = any(view.published and view.published.objection for view in views)
+    if revoked or statuses & {"failed", "flaky"} or (strict and statuses & {"untested", "pending"}):
+        return 1
+    return 3 if "inconclusive" in statuses else 0

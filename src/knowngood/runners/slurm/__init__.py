@@ -1,5 +1,0 @@
-"""Running the gate as a Slurm job, under Apptainer."""
-
-from knowngood.runners.slurm.runner import SlurmRunner
-
-__all__ = ["SlurmRunner"]

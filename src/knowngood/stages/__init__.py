@@ -1,1 +1,0 @@
-"""The stages of a run. Each does only what the evidence says is missing, so any can be repeated."""

@@ -1,0 +1,43 @@
+import re
+
+import pytest
+
+from knowngood.cuda.causes import CAUSES
+from knowngood.cuda.explain import judging, rules
+from knowngood.cuda.explain.lines import Line
+from tests.support import ROOT
+
+RULES = rules.shipped().rules
+IDS = [rule.id for rule in RULES]
+REFERRED = {*judging.BUGS, *judging.GOING_ON, judging.CHAINED}.union(
+    *(r.confirmed_by + r.cleared_by + r.results_from + r.not_with for r in RULES)
+)
+
+
+def test_ids_are_unique():
+    assert len(set(IDS)) == len(IDS)
+
+
+def test_rules_name_only_known_causes_and_rules():
+    assert REFERRED.issubset(IDS)
+    assert {rule.cause for rule in RULES} - {None} <= set(CAUSES)
+
+
+def test_every_rule_has_an_effect():
+    idle = [r.id for r in RULES if not (r.cause or r.note or r.id in REFERRED or r.has_facts)]
+    assert idle == []
+
+
+@pytest.mark.parametrize("rule", RULES, ids=IDS)
+def test_patterns_compile_and_match_no_blank_line(rule):
+    assert not rule.finder.search(b"\n")
+    assert not rule.accepts(Line("", 0, is_warning=False, is_source=False))
+    # A space becomes `\s*`, which inside brackets would admit an asterisk.
+    for pattern in (*rule.match, *rule.besides, *rule.unless, *rule.hedges):
+        assert not re.search(r"(?<!\\)\[[^\]]* [^\]]*\]", pattern)
+
+
+def test_the_manual_lists_every_cause():
+    manual = (ROOT / "docs" / "explain.md").read_text(encoding="utf-8")
+    rows = dict(re.findall(r"^\| `([a-z-]+)` \| (.+?) \|", manual, flags=re.MULTILINE))
+    assert {id_: rows.get(id_) for id_ in CAUSES} == {id_: c.meaning for id_, c in CAUSES.items()}
