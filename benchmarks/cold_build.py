@@ -51,7 +51,7 @@ def render(folder):
             folder / name, {one.arg: bootstrap.reference(one.suite) for one in context.bases}
         )
         tag, log = f"benchmark:{name}", folder / f"{name}.log"
-        jobs.append(build.Job(name, folder / name, tag, context.dockerfile, recipe.size, log))
+        jobs.append(build.Build(name, folder / name, tag, context.dockerfile, recipe.size, log))
     return jobs
 
 

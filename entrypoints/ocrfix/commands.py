@@ -10,7 +10,7 @@ from typing import Any, Dict, cast
 
 from ocrfix import backends, corpus, store
 from ocrfix.alphabet import Alphabet
-from ocrfix.backends import Framework, Job, Runtime
+from ocrfix.backends import Framework, Runtime, Training
 from ocrfix.corrector import Corrector
 from ocrfix.edits import error_rate
 from ocrfix.errors import InputError, OcrfixError
@@ -25,7 +25,9 @@ def demo(options: Namespace, runtime: Runtime, progress: Progress) -> Result:
     lines = None if runtime.gpu else framework.demo_lines
     pairs = read_pairs(*corpus.sample_files("train"))[:lines]
     examples = corpus.prepare(pairs, framework.chunk, validate=False).examples
-    job = Job(examples, Alphabet.of(examples), 1, framework.batch_size, options.seed, runtime.gpu)
+    job = Training(
+        examples, Alphabet.of(examples), 1, framework.batch_size, options.seed, runtime.gpu
+    )
     return _train(framework, job, options.model, runtime, progress)
 
 
@@ -39,7 +41,7 @@ def train(options: Namespace, runtime: Runtime, progress: Progress) -> Result:
         )
     epochs = options.epochs or corpus.default_epochs(data.examples)
     batch_size = options.batch_size or framework.batch_size
-    job = Job(data.examples, Alphabet.of(data.examples), epochs, batch_size, options.seed)
+    job = Training(data.examples, Alphabet.of(data.examples), epochs, batch_size, options.seed)
     result = _train(framework, job, options.model, runtime, progress)
     validation = None
     if data.validation:
@@ -93,7 +95,7 @@ def _pairs(options: Namespace, part: str, progress: Progress) -> list[Pair]:
 
 
 def _train(
-    framework: Framework, job: Job, folder: Path, runtime: Runtime, progress: Progress
+    framework: Framework, job: Training, folder: Path, runtime: Runtime, progress: Progress
 ) -> Result:
     store.check_writable(folder)
     device = "gpu" if runtime.gpu else "cpu"

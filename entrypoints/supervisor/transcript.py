@@ -15,7 +15,7 @@ _TAIL = 12
 _UNFINISHED_AFTER = 1.0  # seconds
 
 
-class Transcript:
+class RecordedLog:
     def __init__(self, events: Events, scratch: str) -> None:
         self._events = events
         self.faults_path = os.path.join(scratch, ".faults")

@@ -17,7 +17,7 @@ from supervisor.goal import Goal
 from supervisor.memory import Memory
 from supervisor.settings import Spec
 from supervisor.sources import LogFiles
-from supervisor.transcript import Transcript
+from supervisor.transcript import RecordedLog
 from supervisor.tree import Tree
 from supervisor.verdict import LOG_LIMIT, Ending, Step
 
@@ -56,7 +56,7 @@ class Watchdog:
         self._signals = signals
         self.tree = Tree()
         self.memory = Memory(spec.memory)
-        self.transcript = Transcript(events, scratch)
+        self.transcript = RecordedLog(events, scratch)
         self._activity = Activity()
         self._received = 0
         self._next_note = self._next_survey = 0.0

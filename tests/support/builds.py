@@ -22,7 +22,7 @@ class Workshop:
         for path, content in {"Dockerfile": text, **(files or {})}.items():
             (context / path).write_text(content)
         log = self.folder / f"{name}.log"
-        return build.Job(name, context, f"{self.repository}:{name}", text, size, log)
+        return build.Build(name, context, f"{self.repository}:{name}", text, size, log)
 
     def build(self, *jobs, **options):
         return {built.job.id: built for built in build.build_all(self.engine, jobs, **options)}

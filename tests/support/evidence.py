@@ -24,7 +24,7 @@ def open_project(folder, text):
     return Project.open(folder / "matrix.yaml")
 
 
-class MemoryShelf:
+class MemoryTags:
     name = "ocrfix"
 
     def __init__(self):
@@ -55,9 +55,9 @@ class MemoryShelf:
 class Machine:
     """A checkout that records whatever it is told happened. `code` stands for its inputs."""
 
-    def __init__(self, folder, text, shelf=None):
+    def __init__(self, folder, text, tag_store=None):
         self.folder = folder
-        self.shelf = shelf or MemoryShelf()
+        self.tag_store = tag_store or MemoryTags()
         self.code = 0
         self.configure(text)
 
@@ -76,7 +76,7 @@ class Machine:
 
     def build(self, cell, variant=0, *, rehearse=True):
         built, target = image((self.inputs(cell), variant)), self.cells[cell].target
-        self.shelf.image_labels[built.digest] = {
+        self.tag_store.image_labels[built.digest] = {
             "dev.knowngood.framework": target.framework,
             "dev.knowngood.workload": "ocrfix",
         }
@@ -107,7 +107,7 @@ class Machine:
         return self.standing(cell).status
 
     def publisher(self, **flags):
-        return Publisher(self.shelf, self.store, self.judge, self.folder, "ocrfix", **flags)
+        return Publisher(self.tag_store, self.store, self.judge, self.folder, "ocrfix", **flags)
 
     def publish(self, **flags):
         inputs = {cell.target.id: self.inputs(name) for name, cell in self.cells.items()}

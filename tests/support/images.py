@@ -21,7 +21,7 @@ def built(engine, context, folder, **options):
         context.write(folder / "context", bases)
         context = folder / "context"
     dockerfile = (context / "Dockerfile").read_text()
-    job = build.Job("test", context, tag, dockerfile, 0, folder / "build.log")
+    job = build.Build("test", context, tag, dockerfile, 0, folder / "build.log")
     results = []
     build.build_all(engine, [job], on_done=results.append, **options)
     try:

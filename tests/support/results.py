@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from knowngood.cli import invoke
 from knowngood.evidence.records import Gpu, Identity, Withdrawal
-from knowngood.publish.tag_stores import RegistryShelf
+from knowngood.publish.tag_stores import RegistryTags
 from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, digest_of
 from tests.support import ROOT
 from tests.support.evidence import Machine, image
@@ -67,11 +67,11 @@ class Checkout(Machine):
             {"image": "lab", "matrix": matrix, "workload": _WORKLOAD, **settings}
         )
         super().__init__(folder, self.text)
-        self.shelf.name, self.serves = self.project.names.published, serve
+        self.tag_store.name, self.serves = self.project.names.published, serve
         if serve:
             self.published = self.project.repository(self.project.names.published)
             self.candidates = self.project.repository(self.project.names.candidates)
-            self.shelf = RegistryShelf(self.published, self.candidates)
+            self.tag_store = RegistryTags(self.published, self.candidates)
 
     def inputs(self, cell):
         return self.project.inputs(self.cells[cell])
@@ -95,7 +95,7 @@ class Checkout(Machine):
             pushed = _push(self.candidates, labels, files or {})
             built = Identity("engine", built.digest, pushed.config)
         else:
-            self.shelf.image_labels |= {built.digest: labels, pushed.digest: labels}
+            self.tag_store.image_labels |= {built.digest: labels, pushed.digest: labels}
         self.record(cell, "build", image=built, seconds=75.0, size=5_400_000_000)
         if self.project.matrix.registry:
             self.record(cell, "push", image=pushed, repository=self.project.names.candidates)

@@ -25,7 +25,7 @@ class Runtime:
 
 
 @dataclass(frozen=True)
-class Job:
+class Training:
     examples: list[Pair]
     alphabet: Alphabet
     epochs: int
@@ -36,7 +36,7 @@ class Job:
 
 
 class Backend(Protocol):
-    def train(self, job: Job, runtime: Runtime, progress: Progress) -> Path:
+    def train(self, job: Training, runtime: Runtime, progress: Progress) -> Path:
         """Train, and return the file of weights, which is in the runtime's scratch folder."""
 
     def load(self, weights: Path, alphabet: Alphabet, runtime: Runtime) -> Decoder: ...

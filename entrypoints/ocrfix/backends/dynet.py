@@ -9,7 +9,7 @@ from typing import Any, Callable
 
 from ocrfix import machine
 from ocrfix.alphabet import Alphabet
-from ocrfix.backends import FRAMEWORKS, Decoder, Job, Runtime, dynet_memory
+from ocrfix.backends import FRAMEWORKS, Decoder, Runtime, Training, dynet_memory
 from ocrfix.copynet import network as sizes
 from ocrfix.copynet.batches import Array, Batch, Steps, width
 from ocrfix.copynet.decoding import BATCH, restore
@@ -157,7 +157,7 @@ def _scale(matrix: Expression, row: Expression) -> Expression:
     return dy.cmult(matrix, dy.ones((matrix.dim()[0][0], 1)) * row)
 
 
-def train(job: Job, runtime: Runtime, progress: Progress) -> Path:
+def train(job: Training, runtime: Runtime, progress: Progress) -> Path:
     pools = _start(len(job.alphabet), min(job.batch_size, len(job.examples)), runtime, job.seed)
     progress.say(f"DyNet has {pools.total} MB ({pools}) for batches of {pools.batch}")
     return fit(Network(len(job.alphabet), pools.batch), job, progress, runtime.scratch)

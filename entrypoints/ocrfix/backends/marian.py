@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from ocrfix.alphabet import Alphabet
-from ocrfix.backends import Decoder, Job, Runtime
+from ocrfix.backends import Decoder, Runtime, Training
 from ocrfix.backends.toolkit import Toolkit, token, write_examples
 from ocrfix.progress import Progress
 
@@ -48,7 +48,7 @@ def _new_folder(alphabet: Alphabet, runtime: Runtime) -> Path:
     return folder
 
 
-def train(job: Job, runtime: Runtime, progress: Progress) -> Path:
+def train(job: Training, runtime: Runtime, progress: Progress) -> Path:
     folder = _new_folder(job.alphabet, runtime)
     files = [folder / "ocr.txt", folder / "corrected.txt"]
     updates, characters = write_examples(job, files[0], files[1], _SUSTAIN_UPDATES)

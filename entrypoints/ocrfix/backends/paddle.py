@@ -10,7 +10,7 @@ from paddle import Tensor, nn
 from paddle.nn import functional
 
 from ocrfix.alphabet import Alphabet
-from ocrfix.backends import Decoder, Job, Runtime
+from ocrfix.backends import Decoder, Runtime, Training
 from ocrfix.copynet import network as sizes
 from ocrfix.copynet.batches import Array, Batch, Steps
 from ocrfix.copynet.decoding import restore
@@ -99,7 +99,7 @@ class Network:
             parameter.set_value(weights[name])
 
 
-def train(job: Job, runtime: Runtime, progress: Progress) -> Path:
+def train(job: Training, runtime: Runtime, progress: Progress) -> Path:
     paddle.seed(job.seed)
     return fit(Network(len(job.alphabet), runtime), job, progress, runtime.scratch)
 

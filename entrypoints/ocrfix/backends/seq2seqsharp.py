@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ocrfix import machine
 from ocrfix.alphabet import Alphabet
-from ocrfix.backends import Decoder, Job, Runtime
+from ocrfix.backends import Decoder, Runtime, Training
 from ocrfix.backends import seq2seqsharp_kernels as kernels
 from ocrfix.backends.toolkit import Toolkit, write_examples
 from ocrfix.progress import Progress
@@ -66,7 +66,7 @@ def _command(folder: Path, runtime: Runtime, options: dict[str, object]) -> list
     return [dotnet, str(console), "-ConfigFilePath", "config.json"]
 
 
-def train(job: Job, runtime: Runtime, progress: Progress) -> Path:
+def train(job: Training, runtime: Runtime, progress: Progress) -> Path:
     folder = Path(tempfile.mkdtemp(dir=runtime.scratch))
     files = folder / "train.ocr.snt", folder / "train.corrected.snt"
     updates, characters = write_examples(job, *files, _SUSTAIN_UPDATES)

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Callable, Iterable, Mapping, Pattern
 
 from ocrfix.alphabet import PAD
-from ocrfix.backends import Job
+from ocrfix.backends import Training
 from ocrfix.errors import HostError, OcrfixError
 from ocrfix.progress import Progress
 
@@ -34,7 +34,9 @@ def write_chunks(path: Path, chunks: Iterable[list[int]]) -> None:
         file.writelines(" ".join(map(token, chunk)) + "\n" for chunk in chunks)
 
 
-def write_examples(job: Job, source: Path, target: Path, least_updates: int) -> tuple[int, int]:
+def write_examples(
+    job: Training, source: Path, target: Path, least_updates: int
+) -> tuple[int, int]:
     """Write one epoch, and return its numbers of updates (roughly) and of characters."""
     updates = -(-len(job.examples) // job.batch_size)
     repeats = -(-least_updates // updates) if job.sustain else 1

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ocrfix.alphabet import Alphabet
-from ocrfix.backends import Decoder, Job, Runtime
+from ocrfix.backends import Decoder, Runtime, Training
 from ocrfix.copynet import network as sizes
 from ocrfix.copynet.batches import Array, Batch, Steps
 from ocrfix.copynet.decoding import restore
@@ -97,7 +97,7 @@ class Network:
         self._layers.load_state_dict({name: self._tensor(array) for name, array in weights.items()})
 
 
-def train(job: Job, runtime: Runtime, progress: Progress) -> Path:
+def train(job: Training, runtime: Runtime, progress: Progress) -> Path:
     torch.manual_seed(job.seed)
     return fit(Network(len(job.alphabet), runtime), job, progress, runtime.scratch)
 

@@ -10,7 +10,7 @@ from typing import Iterator
 
 import numpy as np
 
-from ocrfix.backends import Job
+from ocrfix.backends import Training
 from ocrfix.copynet.batches import Batch, group, make_batch
 from ocrfix.copynet.network import Network
 from ocrfix.progress import Progress
@@ -22,7 +22,7 @@ _REPORTS_A_PASS = 8
 _MOST_BETWEEN_REPORTS = 100
 
 
-def fit(network: Network, job: Job, progress: Progress, folder: Path) -> Path:
+def fit(network: Network, job: Training, progress: Progress, folder: Path) -> Path:
     """Train, with a rate that falls steadily to the end, and save the weights in the folder."""
     size = min(job.batch_size, network.batch_limit)
     rng = random.Random(job.seed)
@@ -49,7 +49,7 @@ def fit(network: Network, job: Job, progress: Progress, folder: Path) -> Path:
     return path
 
 
-def _epoch(job: Job, size: int, rng: random.Random) -> Iterator[Batch]:
+def _epoch(job: Training, size: int, rng: random.Random) -> Iterator[Batch]:
     lengths = [len(example.ocr) for example in job.examples]
     deadline = None
     while deadline is None or (job.sustain and time.monotonic() < deadline):

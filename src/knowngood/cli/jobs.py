@@ -10,7 +10,7 @@ from knowngood.images import lock
 from knowngood.pipeline.project import Project, one_per_target
 from knowngood.results.github import actions
 from knowngood.results.github.event import Event
-from knowngood.results.github.jobs import Job, Jobs, Planner
+from knowngood.results.github.jobs import Jobs, Planner, WorkflowJob
 from knowngood.system import console
 from knowngood.system.files import write_atomically
 from knowngood.system.text import some
@@ -94,7 +94,7 @@ def _hand_over(
     actions.export("GITHUB_OUTPUT", outputs)
 
 
-def _entry(job: Job) -> dict[str, object]:
+def _entry(job: WorkflowJob) -> dict[str, object]:
     return {"id": job.id, "name": job.name, "labels": job.labels, "minutes": job.minutes}
 
 

@@ -8,7 +8,7 @@ from knowngood.cli import options
 from knowngood.results import known_good
 from knowngood.results.pin import formats, mentions, pins
 from knowngood.results.pin.check import BAD, Checker
-from knowngood.results.pin.sources import Source
+from knowngood.results.pin.sources import Offer
 from knowngood.system import console
 from knowngood.system.errors import HostError, InputError
 from knowngood.system.text import read_text
@@ -51,7 +51,7 @@ def command(
         raise InputError("--check reads a whole file of any format: give no cells and no --format.")
     found = _mentions(pinned) if pinned is not None else []
     if origin is not None:
-        source, fault = Source(known_good.load(origin), plain_http), None
+        source, fault = Offer(known_good.load(origin), plain_http), None
     else:
         source, fault = _from_project(file, offline)
     if found:
@@ -61,7 +61,7 @@ def command(
     return _write(source, patterns, format_ or "text", as_json=as_json)
 
 
-def _from_project(file: Path, offline: bool) -> tuple[Source, HostError | None]:
+def _from_project(file: Path, offline: bool) -> tuple[Offer, HostError | None]:
     """Also returns what kept the registry's evidence from being merged, if anything did."""
     from knowngood.pipeline import pinning
     from knowngood.pipeline.project import Project
@@ -78,7 +78,7 @@ def _from_project(file: Path, offline: bool) -> tuple[Source, HostError | None]:
     return pinning.source(project), None
 
 
-def _write(source: Source, patterns: Sequence[str], format_: str, *, as_json: bool) -> int:
+def _write(source: Offer, patterns: Sequence[str], format_: str, *, as_json: bool) -> int:
     chosen = pins.select(source.published, patterns, source.cells)
     if not all(pin.in_registry for pin in chosen):
         console.warn(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from knowngood.cuda.compat import branch_of
+
 VERSION = 1
 
 Stage = Literal["build", "push", "inspection", "rehearsal", "training"]
@@ -82,12 +84,12 @@ class Attempt(_Header):
     speedup: float | None = None  # this throughput over the CPU rehearsal's
     peak_memory: int | None = None
     versions: dict[str, str] = field(default_factory=dict)
-    unenforced: tuple[str, ...] = ()
+    unenforced: tuple[str, ...] = ()  # limits and isolation that the runner could not give
+    carried_by: str | None = None  # who brought the report in by hand, if no runner saw the run
 
     @property
     def branch(self) -> int | None:
-        major = (self.driver or "").partition(".")[0]
-        return int(major) if major.isdecimal() else None
+        return branch_of(self.driver)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from knowngood.cuda.causes import CAUSES
+from knowngood.cuda.compat import branch_of
 from knowngood.cuda.explain import explain_lines
 from knowngood.evidence.records import Attempt, Verdict
 from knowngood.gate.criteria import LOGIC
@@ -86,8 +87,8 @@ def _hardware_verdict(job: Job, report: Report) -> tuple[Verdict, str | None, st
     if len(proven) < job.gpus:
         reason = f"Use of {len(proven)} of {job.gpus} GPUs was proven."
         return "inconclusive", "gpu-unproven", reason
-    branch = (report.driver or "").partition(".")[0]
-    wrong_driver = not branch.isdecimal() or job.driver not in (None, int(branch))
+    branch = branch_of(report.driver)
+    wrong_driver = branch is None or job.driver not in (None, branch)
     if wrong_driver or any(gpu.sm != job.gpu for gpu in proven):
         reason = f"It ran on {proven[0].name} with driver {report.driver}, which is not {job.cell}."
         return "inconclusive", "gpu-mismatch", reason

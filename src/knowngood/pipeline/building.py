@@ -23,14 +23,14 @@ def candidate_tag(project: Project, cell: Cell) -> str:
     return f"{cell.target.id}-{project.inputs(cell)[:12]}"
 
 
-def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Job:
+def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Build:
     """Writes the context, and makes any bootstrap base that it needs."""
     assert cell.recipe
     context = rendering.context_of(project, cell)
     for each in context.bases:
         if bootstrap and each.suite:
             base_image.ensure(project.engine, each.suite)
-    return build.Job(
+    return build.Build(
         id=cell.target.id,
         folder=rendering.write(project, cell, bootstrap=bootstrap),
         tag=f"{project.names.candidates}:{candidate_tag(project, cell)}",

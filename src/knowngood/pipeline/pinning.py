@@ -4,15 +4,15 @@ from knowngood.evidence.records import Publication, Withdrawal
 from knowngood.matrix.runners import RunnerSettings
 from knowngood.matrix.target import CPU
 from knowngood.pipeline.project import Project
-from knowngood.results.pin.sources import Source
+from knowngood.results.pin.sources import Offer
 
 
-def source(project: Project) -> Source:
+def source(project: Project) -> Offer:
     matrix, published = project.matrix, project.known_good()
     names = {project.names.published, project.names.candidates}
     current = {image.digest for image in published.images}
     slurm = [runner for runner in matrix.runners.values() if runner.type == "slurm"]
-    return Source(
+    return Offer(
         published=published,
         plain_http=(matrix.registry or "").startswith("http://"),
         cells=tuple(id_ for cell in project.plan.cells for id_ in (cell.id, cell.target.id)),

@@ -6,7 +6,7 @@ from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
 from knowngood.pipeline.signing import sign
 from knowngood.publish.publisher import Publisher
-from knowngood.publish.tag_stores import EngineShelf, RegistryShelf, Shelf
+from knowngood.publish.tag_stores import EngineTags, RegistryTags, TagStore
 from knowngood.publish.tags import promotions
 from knowngood.system import folders
 from knowngood.system.errors import KnownGoodError
@@ -14,15 +14,21 @@ from knowngood.system.errors import KnownGoodError
 
 def publisher(project: Project, *, retarget: bool = False, rollback: bool = False) -> Publisher:
     names = project.names
-    shelf: Shelf
+    tag_store: TagStore
     if project.matrix.registry:
         published, candidates = map(project.repository, (names.published, names.candidates))
-        shelf = RegistryShelf(published, candidates)
+        tag_store = RegistryTags(published, candidates)
     else:
         notes = folders.data() / "published"
-        shelf = EngineShelf(project.engine, names.published, project.engine_tags(), notes)
+        tag_store = EngineTags(project.engine, names.published, project.engine_tags(), notes)
     return Publisher(
-        shelf, project.store, project.judge, project.folder, project.source.name, retarget, rollback
+        tag_store,
+        project.store,
+        project.judge,
+        project.folder,
+        project.source.name,
+        retarget,
+        rollback,
     )
 
 

@@ -9,7 +9,7 @@ from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
 from knowngood.results.report import write_files
 from knowngood.results.report.changes import change_of
-from knowngood.results.report.model import Entry, Report
+from knowngood.results.report.model import CellReport, Report
 from knowngood.results.status.view import View
 
 HISTORY = 30
@@ -29,7 +29,7 @@ def gather(project: Project, cells: Sequence[Cell], notices: Sequence[str]) -> R
     return Report(entries, project.known_good(), project.store.ledger.latest, tuple(notices))
 
 
-def _entry(project: Project, view: View) -> Entry:
+def _entry(project: Project, view: View) -> CellReport:
     cell, ledger = view.cell, project.store.ledger
     attempts = [attempt for attempt in ledger.history(cell.target.id) if _concerns(attempt, cell)]
     stages = {attempt.stage: attempt for attempt in attempts if attempt.inputs == view.inputs}
@@ -40,7 +40,7 @@ def _entry(project: Project, view: View) -> Entry:
     dockerfile = None
     if cell.recipe and project.renderer.is_locked(cell.recipe):
         dockerfile = project.renderer.render(cell.recipe).dockerfile
-    return Entry(
+    return CellReport(
         view=view,
         change=change_of(view, project.judge),
         stages=tuple(stages.values()),

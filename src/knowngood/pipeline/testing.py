@@ -7,6 +7,7 @@ from functools import partial
 from threading import Event
 from typing import Literal
 
+from knowngood.cuda.compat import branch_of
 from knowngood.evidence.records import Attempt, Identity
 from knowngood.gate.job import Job
 from knowngood.gate.outcome import Ending, conclude
@@ -80,7 +81,7 @@ class _Trial:
         if slot.gpu != self.job.gpu:
             return False
         if self.job.driver:
-            return (slot.driver or "").partition(".")[0] == str(self.job.driver)
+            return branch_of(slot.driver) == self.job.driver
         return slot.gpu == CPU or slot.driver is None or self.cell.suits(slot.driver)
 
     def _repeat(self, times: int, runner: Runner, slots: Sequence[Slot], stop: Event) -> None:

@@ -8,7 +8,7 @@ from knowngood.evidence.judge import Judge
 from knowngood.evidence.records import Origin, Publication
 from knowngood.evidence.store import Store
 from knowngood.publish import origin
-from knowngood.publish.tag_stores import Shelf
+from knowngood.publish.tag_stores import TagStore
 from knowngood.publish.tags import Promotion
 from knowngood.system import console
 from knowngood.system.errors import HostError, KnownGoodError
@@ -16,7 +16,7 @@ from knowngood.system.errors import HostError, KnownGoodError
 
 @dataclass
 class Publisher:
-    shelf: Shelf
+    tag_store: TagStore
     store: Store
     judge: Judge
     folder: Path  # the checkout
@@ -40,26 +40,26 @@ class Publisher:
         """Send each moving tag that names a withdrawn image back to the last good one."""
         ledger = self.store.ledger
         stuck = []
-        for tag in ledger.tags(self.shelf.name):
-            held = ledger.holder(self.shelf.name, tag)
+        for tag in ledger.tags(self.tag_store.name):
+            held = ledger.holder(self.tag_store.name, tag)
             if not held or not ledger.withdrawal(held.inputs) or tag.endswith(held.image.short):
                 continue
-            if self.shelf.look(tag) not in (None, held.image.digest) or not self._go_back(tag):
+            if self.tag_store.look(tag) not in (None, held.image.digest) or not self._go_back(tag):
                 stuck.append((tag, held))
         # Removal goes last, since some registries remove all of an image's tags at once.
         left = [tag for tag, held in stuck if not self._remove(tag, held)]
         if left:
             raise HostError(
-                f"{self.shelf.name}: no earlier good image exists and the registry refuses to "
+                f"{self.tag_store.name}: no earlier good image exists and the registry refuses to "
                 f"delete, so these tags still name a withdrawn image: {', '.join(left)}."
             )
 
     def _settle(self, promotion: Promotion, tag: str) -> bool:
         """Make the tag name the image if it may. Returns whether the evidence needs telling."""
-        image, reference = promotion.image, f"{self.shelf.name}:{tag}"
-        noted = self.store.ledger.holder(self.shelf.name, tag)
+        image, reference = promotion.image, f"{self.tag_store.name}:{tag}"
+        noted = self.store.ledger.holder(self.tag_store.name, tag)
         is_noted = noted is not None and noted.image.digest == image.digest
-        current = self.shelf.look(tag)
+        current = self.tag_store.look(tag)
         if current == image.digest:
             return not is_noted
         if noted and noted.image.digest != current:
@@ -74,12 +74,12 @@ class Publisher:
                 "To go back on purpose, add --rollback."
             )
             return False
-        self.shelf.put(image, tag, self._origin(promotion.inputs))
+        self.tag_store.put(image, tag, self._origin(promotion.inputs))
         console.say(f"{promotion.cell.id}: published {reference}")
         return True
 
     def _check_owner(self, promotion: Promotion, reference: str, current: str) -> None:
-        labels = self.shelf.labels(current)
+        labels = self.tag_store.labels(current)
         theirs = (labels.get("dev.knowngood.framework"), labels.get("dev.knowngood.workload"))
         ours = (promotion.cell.target.framework, self.workload)
         if theirs != ours:
@@ -89,11 +89,11 @@ class Publisher:
             )
 
     def _is_backwards(self, promotion: Promotion, tag: str, current: str) -> bool:
-        moves = self.store.ledger.moves(self.shelf.name, tag)
+        moves = self.store.ledger.moves(self.tag_store.name, tag)
         held = next((move for move in reversed(moves) if move.image.digest == current), None)
         if held and (held.inputs == promotion.inputs or self.store.ledger.withdrawal(held.inputs)):
             return False
-        if theirs := held.origin if held else self.shelf.origin(current):
+        if theirs := held.origin if held else self.tag_store.origin(current):
             return origin.is_older(self._origin(promotion.inputs), theirs, self.folder)
         # Of a stranger's image only this is known: whether it replaced ours.
         return any(move.inputs == promotion.inputs for move in moves)
@@ -112,7 +112,7 @@ class Publisher:
                 target=promotion.cell.target.id,
                 cell=promotion.cell.id,
                 workload=self.workload,
-                repository=self.shelf.name,
+                repository=self.tag_store.name,
                 tags=tags,
                 image=promotion.image,
                 origin=self._origin(promotion.inputs),
@@ -120,23 +120,25 @@ class Publisher:
         )
 
     def _go_back(self, tag: str) -> bool:
-        moves = self.store.ledger.moves(self.shelf.name, tag)
+        moves = self.store.ledger.moves(self.tag_store.name, tag)
         owner = moves[-1]
         for move in reversed(moves):
             if (move.cell, move.workload) != (owner.cell, owner.workload):
                 continue
-            still_there = self.shelf.look(f"{move.cell}-{move.image.short}") == move.image.digest
+            still_there = (
+                self.tag_store.look(f"{move.cell}-{move.image.short}") == move.image.digest
+            )
             if still_there and not self.judge.taint(move.inputs):
-                self.shelf.put(move.image, tag, move.origin)
+                self.tag_store.put(move.image, tag, move.origin)
                 self.store.add(replace(move, tags=(tag,), removed=False))
-                console.say(f"{self.shelf.name}:{tag} is back at {move.image.digest}")
+                console.say(f"{self.tag_store.name}:{tag} is back at {move.image.digest}")
                 return True
         return False
 
     def _remove(self, tag: str, held: Publication) -> bool:
-        if self.shelf.look(tag) == held.image.digest:
-            if not self.shelf.remove(tag, held.image.digest):
+        if self.tag_store.look(tag) == held.image.digest:
+            if not self.tag_store.remove(tag, held.image.digest):
                 return False
-            console.say(f"{self.shelf.name}:{tag} is removed: it has no earlier good image.")
+            console.say(f"{self.tag_store.name}:{tag} is removed: it has no earlier good image.")
         self.store.add(replace(held, tags=(tag,), removed=True))
         return True

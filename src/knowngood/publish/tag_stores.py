@@ -14,7 +14,7 @@ from knowngood.system.files import write_atomically
 from knowngood.system.registry.repository import Repository
 
 
-class Shelf(Protocol):
+class TagStore(Protocol):
     name: str  # the repository
 
     def look(self, tag: str) -> str | None:
@@ -31,7 +31,7 @@ class Shelf(Protocol):
     def remove(self, tag: str, digest: str) -> bool: ...
 
 
-class EngineShelf:
+class EngineTags:
     """Checkouts that share an engine share no evidence, so origins are noted once per user."""
 
     def __init__(self, engine: Engine, name: str, tags: Mapping[str, str], notes: Path) -> None:
@@ -71,7 +71,7 @@ class EngineShelf:
         return True
 
 
-class RegistryShelf:
+class RegistryTags:
     def __init__(self, published: Repository, candidates: Repository) -> None:
         self.name = published.name
         self._published = published

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from knowngood.cuda.compat import branch_of
 from knowngood.publish.signing import tools
-from knowngood.publish.signing.statement import KIND, Pass, Statement
+from knowngood.publish.signing.statement import KIND, AttestedPass, Statement
 from knowngood.results.known_good import KnownGood
 from knowngood.system.errors import InputError
 from knowngood.system.registry.repository import Repository
@@ -22,7 +23,7 @@ class Check:
 class Audit:
     image: str  # by digest, once that is known
     checks: tuple[Check, ...]
-    passes: tuple[Pass, ...] = ()
+    passes: tuple[AttestedPass, ...] = ()
     sbom: Any = None
 
     @property
@@ -73,7 +74,7 @@ def _split(reference: str) -> tuple[Repository, str]:
     return Repository(name), digest or tag
 
 
-def _trained(passes: Sequence[Pass], gpu: str | None, branch: int | None) -> Check:
+def _trained(passes: Sequence[AttestedPass], gpu: str | None, branch: int | None) -> Check:
     if not passes:
         return Check("evidence", False, "None that this key has signed.")
     hosts = (each.gpu + f" with driver {each.driver}" * bool(each.driver) for each in passes)
@@ -97,8 +98,8 @@ def _standing(digest: str, listed: KnownGood, gpu: str | None, branch: int | Non
             return Check("standing", False, f"No longer good, {revoked.reason}")
     failures = (f for image in listed.images if image.digest == digest for f in image.failed)
     for failure in failures:
-        theirs = (failure.driver or str(branch)).partition(".")[0]
-        if gpu in (None, failure.gpu) and (branch is None or theirs == str(branch)):
+        theirs = branch_of(failure.driver)
+        if gpu in (None, failure.gpu) and (branch is None or theirs in (None, branch)):
             detail = (
                 f"It has failed on {failure.gpu} with driver {failure.driver} ({failure.cause})."
             )

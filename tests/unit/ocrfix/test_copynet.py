@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ocrfix.alphabet import END, UNKNOWN, Alphabet
-from ocrfix.backends import Job
+from ocrfix.backends import Training
 from ocrfix.copynet import training
 from ocrfix.copynet.batches import group, make_batch, width
 from ocrfix.copynet.decoding import decode, restore
@@ -99,7 +99,7 @@ def test_a_broken_model_is_an_error():
 
 
 def fit(network, folder, *, epochs=1, sustain=False):
-    job = Job([Pair("abc", "abd")] * 128, ALPHABET, epochs, 32, 1, sustain)
+    job = Training([Pair("abc", "abd")] * 128, ALPHABET, epochs, 32, 1, sustain)
     log = io.StringIO()
     return training.fit(network, job, Progress(log), folder), log.getvalue().splitlines()
 

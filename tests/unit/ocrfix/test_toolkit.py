@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from ocrfix.alphabet import PAD, Alphabet
-from ocrfix.backends import Job, seq2seqsharp_kernels
+from ocrfix.backends import Training, seq2seqsharp_kernels
 from ocrfix.backends.marian import MARIAN
 from ocrfix.backends.seq2seqsharp import SEQ2SEQSHARP
 from ocrfix.backends.toolkit import write_examples
@@ -86,7 +86,7 @@ def test_decoding_never_takes_an_earlier_runs_output(tmp_path, capsys):
 
 
 def test_a_sustained_epoch_repeats_the_examples(tmp_path):
-    job = Job([Pair("a b", "ab")] * 4, Alphabet(" ab"), epochs=1, batch_size=2, seed=1)
+    job = Training([Pair("a b", "ab")] * 4, Alphabet(" ab"), epochs=1, batch_size=2, seed=1)
     files = tmp_path / "source", tmp_path / "target"
     assert write_examples(job, *files, least_updates=10) == (2, 12)
     assert write_examples(replace(job, sustain=True), *files, least_updates=10) == (10, 60)

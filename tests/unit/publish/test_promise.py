@@ -13,7 +13,7 @@ import pytest
 from knowngood.evidence.store import file_name
 from knowngood.pipeline import overrides
 from knowngood.system.errors import InputError
-from tests.support.evidence import Machine, MemoryShelf
+from tests.support.evidence import Machine, MemoryTags
 
 MATRIX = "matrix: {framework: [dynet, torch], cuda: 11.8, gpu: [cpu, sm86], driver: [535, 550]}\n"
 CELLS = ["dynet-cpu", "torch-cpu", "dynet-cuda11.8-sm86-r535", "dynet-cuda11.8-sm86-r550"]
@@ -35,8 +35,8 @@ class Fact:
 class World:
     def __init__(self, folder, seed):
         self.random = random.Random(seed)
-        self.shelf = MemoryShelf()
-        self.machines = [Machine(folder / name, MATRIX, self.shelf) for name in "ab"]
+        self.tag_store = MemoryTags()
+        self.machines = [Machine(folder / name, MATRIX, self.tag_store) for name in "ab"]
         self.known = {machine: set() for machine in self.machines}
         self.built = {}
         self.checked = 0
@@ -67,8 +67,8 @@ class World:
             record = machine.store.ledger.by_id[self.random.choice(failures)]
             (machine.store.folder / file_name(record)).write_text("{")
             machine.store.reload()
-        while self.shelf.moves:
-            self.check(known, *self.shelf.moves.pop())
+        while self.tag_store.moves:
+            self.check(known, *self.tag_store.moves.pop())
 
     def train(self, machine, cell, event):
         strays = [{"gpu": "sm80"}, {"gpu": "cpu" if "sm" in cell else "sm86"}, {"driver": "560.1"}]

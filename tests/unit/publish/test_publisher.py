@@ -30,14 +30,14 @@ def test_the_tags_of_a_passed_cell(machine):
     digest = machine.release(f"{GPU}-r535")
     moving = ["cuda11.8-sm86", GPU, f"{GPU}-r535"]
     fixed = [f"{GPU}-{short(digest)}", f"{GPU}-r535-{short(digest)}"]
-    assert machine.shelf.tags == dict.fromkeys(moving + fixed, digest)
+    assert machine.tag_store.tags == dict.fromkeys(moving + fixed, digest)
 
 
 def test_publishing_again_changes_nothing(machine):
     machine.release(CPU)
-    before = len(machine.shelf.moves), len(machine.store.ledger.by_id)
+    before = len(machine.tag_store.moves), len(machine.store.ledger.by_id)
     machine.publish()
-    assert (len(machine.shelf.moves), len(machine.store.ledger.by_id)) == before
+    assert (len(machine.tag_store.moves), len(machine.store.ledger.by_id)) == before
 
 
 def test_a_failure_under_one_driver_holds_back_the_tags_without_one(machine):
@@ -45,7 +45,7 @@ def test_a_failure_under_one_driver_holds_back_the_tags_without_one(machine):
     machine.train(f"{GPU}-r535")
     machine.train(f"{GPU}-r550", "failed")
     machine.publish()
-    assert [tag for tag in machine.shelf.tags if "r535" not in tag] == []
+    assert [tag for tag in machine.tag_store.tags if "r535" not in tag] == []
     (image,) = machine.project.known_good().images
     assert (image.cell, image.failed[0].driver) == (f"{GPU}-r535", "550.104.05")
 
@@ -54,8 +54,8 @@ def test_a_short_tag_never_falls_over_to_another_framework(machine):
     machine.build(CPU)
     machine.train(CPU, "failed")
     machine.release("torch-cpu")
-    assert "torch-cpu" in machine.shelf.tags
-    assert "cpu" not in machine.shelf.tags
+    assert "torch-cpu" in machine.tag_store.tags
+    assert "cpu" not in machine.tag_store.tags
 
 
 def test_moving_a_tag_to_another_framework_needs_retarget(machine):
@@ -63,15 +63,15 @@ def test_moving_a_tag_to_another_framework_needs_retarget(machine):
     machine.configure(MATRIX.replace("dynet, torch", "torch, dynet"))
     with pytest.raises(KnownGoodError, match="--retarget"):
         machine.publish()
-    assert machine.shelf.tags["cpu"] == dynet
+    assert machine.tag_store.tags["cpu"] == dynet
     machine.publish(retarget=True)
-    assert machine.shelf.tags["cpu"] == torch
+    assert machine.tag_store.tags["cpu"] == torch
 
 
 def test_a_fixed_tag_never_moves(machine):
     built = machine.build(CPU)
     machine.train(CPU)
-    machine.shelf.tags[f"{CPU}-{built.short}"] = "sha256:other"
+    machine.tag_store.tags[f"{CPU}-{built.short}"] = "sha256:other"
     with pytest.raises(HostError, match="never move"):
         machine.publish(retarget=True, rollback=True)
 
@@ -79,15 +79,15 @@ def test_a_fixed_tag_never_moves(machine):
 @pytest.mark.parametrize("merged", [True, False])
 def test_a_stale_checkout_moves_nothing_backwards(machine, tmp_path, merged):
     old = machine.release(CPU)
-    other = Machine(tmp_path / "b", MATRIX, machine.shelf)
+    other = Machine(tmp_path / "b", MATRIX, machine.tag_store)
     other.code = 1
     new = other.release(CPU)
     if merged:
         machine.merge(other)
     machine.publish()
-    assert machine.shelf.tags["cpu"] == new
+    assert machine.tag_store.tags["cpu"] == new
     machine.publish(rollback=True)
-    assert machine.shelf.tags["cpu"] == old
+    assert machine.tag_store.tags["cpu"] == old
 
 
 def test_an_old_commit_is_stale_even_if_built_last_and_a_revert_is_not(machine):
@@ -97,11 +97,11 @@ def test_an_old_commit_is_stale_even_if_built_last_and_a_revert_is_not(machine):
     subprocess.run(["git", "checkout", "-q", "HEAD~"], cwd=machine.folder, check=True)
     machine.code = -1
     old = machine.release(CPU)
-    assert machine.shelf.tags["cpu"] == new
+    assert machine.tag_store.tags["cpu"] == new
     subprocess.run(["git", "checkout", "-q", "-"], cwd=machine.folder, check=True)
     commit(machine.folder)
     machine.publish()
-    assert machine.shelf.tags["cpu"] == old
+    assert machine.tag_store.tags["cpu"] == old
 
 
 def test_withdrawing_goes_back_past_images_that_have_failed_since(machine):
@@ -115,7 +115,7 @@ def test_withdrawing_goes_back_past_images_that_have_failed_since(machine):
     machine.build(CPU, variant=1)
     machine.train(CPU)
     machine.publish(rollback=True)
-    assert machine.shelf.tags["cpu"] == machine.shelf.tags[CPU] == digests[0]
+    assert machine.tag_store.tags["cpu"] == machine.tag_store.tags[CPU] == digests[0]
     listed = machine.project.known_good()
     assert [image.digest for image in listed.images] == digests[:1]
     assert {each.digest for each in listed.revoked} == set(digests[1:])
@@ -124,12 +124,12 @@ def test_withdrawing_goes_back_past_images_that_have_failed_since(machine):
 def test_with_nothing_to_go_back_to_the_moving_tags_are_removed(machine):
     digest = machine.release(CPU)
     overrides.withdraw(machine.project, digest, "wrong results")
-    machine.shelf.deletes = False
+    machine.tag_store.deletes = False
     with pytest.raises(HostError, match="still name a withdrawn image"):
         machine.publish()
-    machine.shelf.deletes = True
+    machine.tag_store.deletes = True
     machine.publish()
-    assert list(machine.shelf.tags) == [f"{CPU}-{short(digest)}"]
+    assert list(machine.tag_store.tags) == [f"{CPU}-{short(digest)}"]
 
 
 def test_a_later_failure_of_a_published_image_exits_1_and_is_dropped(machine):

@@ -6,11 +6,18 @@ It is pure and cached, and its facts are the tables in `data/`.
 from knowngood.cuda.compat import tables
 from knowngood.cuda.compat.answer import Answer, check
 from knowngood.cuda.compat.known_bad import KnownBad, known_problems
-from knowngood.cuda.compat.spelling import parse_cuda, parse_driver_branch, parse_gpu, sm_number
+from knowngood.cuda.compat.spelling import (
+    branch_of,
+    parse_cuda,
+    parse_driver_branch,
+    parse_gpu,
+    sm_number,
+)
 
 __all__ = [
     "Answer",
     "KnownBad",
+    "branch_of",
     "can_target",
     "check",
     "driver_cuda",

@@ -114,3 +114,11 @@ def parse_driver(text: str) -> Driver:
 def parse_driver_branch(text: str) -> int:
     """535 from r535, 535 or 535.104.05."""
     return parse_driver(text).branch
+
+
+def branch_of(driver: str | None) -> int | None:
+    """The branch of a driver that a host reported. None if it named none, or none that is valid."""
+    try:
+        return parse_driver_branch(driver) if driver else None
+    except InputError:
+        return None

@@ -18,7 +18,7 @@ def known_problems(facts: Facts) -> tuple[str, ...]:
     """Why this combination might fail without leaving a trace in the log."""
     if not (facts.cuda and facts.gpu):
         return ()
-    branch = compat.parse_driver_branch(facts.driver) if facts.driver else None
+    branch = compat.branch_of(facts.driver)
     problems = compat.known_problems(None, facts.cuda, facts.gpu, branch, None)
     return tuple(problem.reason for problem in problems)
 

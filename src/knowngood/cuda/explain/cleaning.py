@@ -41,7 +41,7 @@ _PARAGRAPH = 3  # lines of a CMake message that are joined to its heading
 
 
 @dataclass(frozen=True)
-class Block:
+class Passage:
     """Matches that end between `start` and `end` belong to it. The rest of `data` is context."""
 
     data: bytes
@@ -50,7 +50,7 @@ class Block:
     end: int
 
 
-def blocks(pieces: Iterable[str]) -> Iterator[Block]:
+def blocks(pieces: Iterable[str]) -> Iterator[Passage]:
     offset, repeated = 0, b""
     for text, is_last in _regroup(pieces):
         text = tidy(text)
@@ -58,7 +58,7 @@ def blocks(pieces: Iterable[str]) -> Iterator[Block]:
         text = join_headings(unwrap(text)) if is_last else text
         data = repeated + text.encode(errors="replace")
         start = max(len(repeated) - _CONTEXT, 0)
-        yield Block(data, offset, start, len(data) if is_last else len(data) - _CONTEXT)
+        yield Passage(data, offset, start, len(data) if is_last else len(data) - _CONTEXT)
         repeated = data[-2 * _CONTEXT :]
         offset += len(data) - len(repeated)
 

@@ -15,12 +15,12 @@ _MAX_NOTES = 6
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Diagnosis:
     deciding: Sighting | None
     notes: tuple[str, ...]
 
 
-def judge(seen: Mapping[str, Sighting]) -> Verdict:
+def judge(seen: Mapping[str, Sighting]) -> Diagnosis:
     """Failures come before warnings, then root causes before symptoms, then the earlier line."""
     possible = [each for each in seen.values() if not _is_cancelled(each, seen)]
     # A cancelled marker confirms nothing.
@@ -31,7 +31,7 @@ def judge(seen: Mapping[str, Sighting]) -> Verdict:
     )
     deciding = standing[0] if standing else None
     notes = _other_failures(standing, seen) + _remarks(possible, deciding)
-    return Verdict(deciding, tuple(dict.fromkeys(notes))[:_MAX_NOTES])
+    return Diagnosis(deciding, tuple(dict.fromkeys(notes))[:_MAX_NOTES])
 
 
 def _is_cancelled(sighting: Sighting, seen: Mapping[str, Sighting]) -> bool:

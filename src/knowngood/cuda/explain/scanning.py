@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from knowngood.cuda.explain.cleaning import Block
+from knowngood.cuda.explain.cleaning import Passage
 from knowngood.cuda.explain.lines import Line, line_around
 from knowngood.cuda.explain.rules import Rule, RuleSet
 
@@ -26,10 +26,10 @@ class _Trail:
         self._rule = rule
         self._best: Line | None = None
         self._last: Line | None = None
-        self._unread: Block | None = None
+        self._unread: Passage | None = None
         self._candidates = 0
 
-    def visit(self, block: Block) -> None:
+    def visit(self, block: Passage) -> None:
         if self._candidates < _PATIENCE:
             self._read(block)
         else:
@@ -40,7 +40,7 @@ class _Trail:
             self._read(self._unread)
         return Sighting(self._rule, self._best, self._last) if self._best and self._last else None
 
-    def _read(self, block: Block) -> None:
+    def _read(self, block: Passage) -> None:
         for line in _candidates(self._rule, block):
             self._candidates += 1
             if not self._rule.accepts(line):
@@ -50,7 +50,7 @@ class _Trail:
             self._last = line
 
 
-def scan(blocks: Iterable[Block], rules: RuleSet) -> dict[str, Sighting]:
+def scan(blocks: Iterable[Passage], rules: RuleSet) -> dict[str, Sighting]:
     """The rules that match, by id and in the rules' order."""
     trails = {rule.id: _Trail(rule) for rule in rules.rules}
     for block in blocks:
@@ -59,7 +59,7 @@ def scan(blocks: Iterable[Block], rules: RuleSet) -> dict[str, Sighting]:
     return {id_: sighting for id_, trail in trails.items() if (sighting := trail.finish())}
 
 
-def _candidates(rule: Rule, block: Block) -> Iterator[Line]:
+def _candidates(rule: Rule, block: Passage) -> Iterator[Line]:
     position = 0
     while found := rule.finder.search(block.data, position):
         start, end = found.span()

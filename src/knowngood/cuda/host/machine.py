@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 from knowngood.cuda.compat import names
-from knowngood.cuda.compat.spelling import parse_driver_branch
+from knowngood.cuda.compat.spelling import branch_of
 
 
 def generations(name: str, driver: str | None) -> list[str]:
     """What a GPU of this name may be, on a host with this driver."""
-    branch = parse_driver_branch(driver) if driver else None
-    return [f"sm{sm}" for sm in names.generations(name, branch)]
+    return [f"sm{sm}" for sm in names.generations(name, branch_of(driver))]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from knowngood.cuda.compat.code import Code
 from knowngood.cuda.compat.tables import Version
 from knowngood.cuda.inspection import elf, fatbin
-from knowngood.cuda.inspection.fatbin import Container, Entry
+from knowngood.cuda.inspection.fatbin import Container, Member
 from knowngood.cuda.inspection.window import DamagedError, Window
 
 HEAD = 64  # bytes that `is_binary` needs
@@ -90,7 +90,7 @@ def _cubin(file: elf.Elf) -> Container:
     old = file.abi_version < 8
     sm = (file.flags if old else file.flags >> 8) & 0xFF
     suffix = "a" if old and sm >= 90 and file.flags & 0x800 else ""
-    return Container((Entry(Code(False, sm, suffix)),), empty=not any(file.sections(b".text.")))
+    return Container((Member(Code(False, sm, suffix)),), empty=not any(file.sections(b".text.")))
 
 
 def _ptx(data: Window) -> Iterator[Container]:
@@ -100,7 +100,7 @@ def _ptx(data: Window) -> Iterator[Container]:
     target = re.search(rb"^[ \t]*\.target\s+sm_([0-9]{2,3})([af]?)", head, re.MULTILINE)
     if isa and target:
         code = Code(True, int(target[1]), target[2].decode())
-        yield Container((Entry(code, (int(isa[1]), int(isa[2]))),))
+        yield Container((Member(code, (int(isa[1]), int(isa[2]))),))
 
 
 def _members(data: Window) -> Iterator[Window]:

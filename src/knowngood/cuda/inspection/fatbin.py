@@ -27,13 +27,13 @@ _LARGEST_EMPTY = 8192  # bytes; code that is larger is taken to hold a function,
 _MOST_ENTRIES = 4096
 
 
-class Entry(NamedTuple):
+class Member(NamedTuple):
     code: Code
     isa: Version | None = None  # the version of PTX
 
 
 class Container(NamedTuple):
-    entries: tuple[Entry, ...]
+    entries: tuple[Member, ...]
     empty: bool = False  # it defines no function, like the one that nvcc's link step adds
     toolkit: Version | None = None  # that compiled it, at the least, where that can be seen
 
@@ -62,7 +62,7 @@ def _after_padding(data: Window, offset: int) -> int:
 
 
 def _container(data: Window) -> Container:
-    entries: list[Entry] = []
+    entries: list[Member] = []
     offset = largest_at = largest = 0
     while offset < data.size:
         kind, header, size, _, minor, major, sm, flags = data.unpack(_ENTRY, offset, "an entry")
@@ -86,14 +86,14 @@ def _container(data: Window) -> Container:
 
 
 @lru_cache(maxsize=1024)
-def _entry(kind: int, sm: int, flags: int, major: int, minor: int) -> Entry:
+def _entry(kind: int, sm: int, flags: int, major: int, minor: int) -> Member:
     if not 10 <= sm < 1000:
         raise DamagedError(f"a fat binary's entry is for a GPU that cannot exist (sm{sm})")
     suffix = "a" if flags & _SUFFIX_A else "f" if flags & _SUFFIX_F else ""
-    return Entry(Code(kind == _PTX, sm, suffix), (major, minor) if kind == _PTX else None)
+    return Member(Code(kind == _PTX, sm, suffix), (major, minor) if kind == _PTX else None)
 
 
-def _members(header: Window) -> Iterator[Entry]:
+def _members(header: Window) -> Iterator[Member]:
     """The entries that `nvcc --concat` packs into one."""
     count, length = header.unpack(_GROUP, _GROUP_AT, "a group's table")
     table = header.part(_GROUP_AT + _GROUP.size, length - _GROUP.size, "a group's table")
@@ -112,7 +112,7 @@ def _defines_nothing(payload: bytes) -> bool:
     return b".target" in payload and b".entry" not in payload and b".func" not in payload
 
 
-def _toolkit(payload: bytes, entries: list[Entry]) -> Version | None:
+def _toolkit(payload: bytes, entries: list[Member]) -> Version | None:
     if not payload.startswith(elf.MAGIC) or len(payload) < _CUBIN_HEADER.size:
         return None
     abi, toolkit = _CUBIN_HEADER.unpack_from(payload)

@@ -9,7 +9,7 @@ from knowngood.cuda.inspection import coverage
 from knowngood.cuda.inspection.binary import Binary
 from knowngood.cuda.inspection.fatbin import Container
 from knowngood.cuda.inspection.libraries import Unresolved
-from knowngood.cuda.inspection.verdict import Question, Verdict
+from knowngood.cuda.inspection.verdict import Assessment, Question
 
 _CUDAS = ("libcublas", "libcud", "libcufft", "libcurand", "libcuso", "libcusp", "libnccl", "libnv")
 _MOST_LINES = 10  # of each kind of remark, in text
@@ -19,7 +19,7 @@ class Inspection(NamedTuple):
     target: str
     files: tuple[Binary, ...]  # only those with GPU code
     asked: Question | None
-    judged: Verdict | None
+    judged: Assessment | None
     unresolved: tuple[Unresolved, ...]
     warnings: tuple[str, ...]
 

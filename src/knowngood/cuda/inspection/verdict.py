@@ -31,13 +31,13 @@ class Question(NamedTuple):
     optional: tuple[str, ...] = ()
 
 
-class Verdict(NamedTuple):
+class Assessment(NamedTuple):
     overall: Finding
     files: dict[str, Finding]
     warnings: tuple[str, ...]
 
 
-def judge(contents: Contents, asked: Question, loader: Loader | None = None) -> Verdict:
+def judge(contents: Contents, asked: Question, loader: Loader | None = None) -> Assessment:
     judged = ((p, coverage.judge(f, asked.gpu, asked.driver)) for p, f in contents.binaries.items())
     files = {path: finding for path, finding in judged if finding}
     required = {path for glob in asked.required for path in _matching(contents, glob)}
@@ -64,7 +64,7 @@ def judge(contents: Contents, asked: Question, loader: Loader | None = None) -> 
     )
     warnings = [f"{path}: {files[path].reason}" for path in doubtful]
     warnings += rules.beyond_the_table(None, asked.gpu, asked.driver)
-    return Verdict(overall, files, tuple(warnings))
+    return Assessment(overall, files, tuple(warnings))
 
 
 def _matching(contents: Contents, glob: str) -> set[str]:

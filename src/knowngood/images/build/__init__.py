@@ -2,7 +2,7 @@
 
 from knowngood.images.build.batch import build_all
 from knowngood.images.build.comparison import compare
-from knowngood.images.build.job import Built, Job
+from knowngood.images.build.job import Build, Built
 from knowngood.images.build.upkeep import Cache, caches, remove_caches
 
-__all__ = ["Built", "Cache", "Job", "build_all", "caches", "compare", "remove_caches"]
+__all__ = ["Build", "Built", "Cache", "build_all", "caches", "compare", "remove_caches"]

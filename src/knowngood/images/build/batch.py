@@ -8,8 +8,8 @@ from functools import partial
 
 from knowngood.images.build import space
 from knowngood.images.build.builder import Builder
-from knowngood.images.build.job import Built, Job
-from knowngood.images.build.ledger import workspace
+from knowngood.images.build.history import workspace
+from knowngood.images.build.job import Build, Built
 from knowngood.images.build.progress import Progress
 from knowngood.images.build.schedule import Schedule, Turn
 from knowngood.system.engine import Engine
@@ -20,7 +20,7 @@ _CLEAN_UP_SECONDS = 10
 
 def build_all(
     engine: Engine,
-    jobs: Iterable[Job],
+    jobs: Iterable[Build],
     *,
     parallel: int | None = None,
     no_cache: bool = False,
@@ -55,7 +55,9 @@ def _default_parallel(engine: Engine) -> int:
 class _Crew:
     """Threads that take jobs from the schedule."""
 
-    def __init__(self, engine: Engine, builder: Builder, jobs: list[Job], shown: Progress) -> None:
+    def __init__(
+        self, engine: Engine, builder: Builder, jobs: list[Build], shown: Progress
+    ) -> None:
         self._engine = engine
         self._builder = builder
         self._progress = shown

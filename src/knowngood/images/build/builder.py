@@ -16,11 +16,11 @@ from pathlib import Path
 from knowngood.images import bootstrap
 from knowngood.images.build import dockerfile, podman, secrets, space
 from knowngood.images.build.frontend import find_frontend
-from knowngood.images.build.job import Built, Job
-from knowngood.images.build.layout import LayerGoneError, Loaded, Loader
-from knowngood.images.build.ledger import Entry, Ledger
+from knowngood.images.build.history import History, PastBuild
+from knowngood.images.build.job import Build, Built
+from knowngood.images.build.layout import Importer, LayerGoneError, Loaded
+from knowngood.images.build.output import STALLED, BuildOutput
 from knowngood.images.build.schedule import Turn
-from knowngood.images.build.transcript import STALLED, Transcript
 from knowngood.system.engine import Engine, translate_errors
 from knowngood.system.errors import HostError, KnownGoodError
 
@@ -48,23 +48,23 @@ class Builder:
         self._secrets = secrets.gather(os.environ, Path.home())
         self._command = [*self._frontend.command, *self._secrets.write(work / "secrets")]
         self._command += ["--no-cache"] if no_cache else []
-        self._ledger = Ledger(engine)
-        existing = [] if no_cache else self._ledger.existing()
+        self._history = History(engine)
+        existing = [] if no_cache else self._history.existing()
         self.built_families = {entry.family for entry in existing}
-        self._loader = Loader(engine, existing) if self._frontend.exports_layouts else None
+        self._loader = Importer(engine, existing) if self._frontend.exports_layouts else None
         self._processes: set[int] = set()
         self._lock = threading.Lock()
         self.cancelled = False
 
     def build(self, turn: Turn, on_step: Callable[[str], None]) -> Built:
-        job, started, transcript = turn.job, time.time(), Transcript()
+        job, started, build_output = turn.job, time.time(), BuildOutput()
         loaded = None
         try:
             job.log.parent.mkdir(parents=True, exist_ok=True)
             job.log.write_text("")
             space.check(self._engine, turn.needs, self._work if self._loader else None)
             self._check_bases(job)
-            loaded = self._make_with_retry(job, transcript, on_step)
+            loaded = self._make_with_retry(job, build_output, on_step)
             size = self._name(loaded.image_id, job.tag)
             return Built(job, loaded.image_id, loaded.config_digest, size, time.time() - started)
         except (KnownGoodError, OSError) as error:
@@ -74,10 +74,10 @@ class Builder:
             host_fault = not isinstance(error, _StepError)
             return Built(job, seconds=time.time() - started, error=reason, host_fault=host_fault)
         finally:
-            copies = [step for step in transcript.steps.values() if "] RUN " not in step]
+            copies = [step for step in build_output.steps.values() if "] RUN " not in step]
             steps = [*dockerfile.commands(job.dockerfile), *copies]
             image_id, layers = (loaded.image_id, loaded.layers) if loaded else (None, {})
-            self._ledger.add(Entry(started, time.time(), turn.family, steps, image_id, layers))
+            self._history.add(PastBuild(started, time.time(), turn.family, steps, image_id, layers))
 
     def cancel(self) -> None:
         """End the running builds. An engine abandons a build whose client has gone."""
@@ -91,7 +91,7 @@ class Builder:
         if self.cancelled:
             raise HostError("Interrupted.")
 
-    def _check_bases(self, job: Job) -> None:
+    def _check_bases(self, job: Build) -> None:
         """A builder would look for a missing base in a registry."""
         text = (job.folder / "Dockerfile").read_text(encoding="utf-8", errors="replace")
         for name in set(_BOOTSTRAPPED.findall("\n".join(dockerfile.instructions(text)))):
@@ -99,11 +99,11 @@ class Builder:
                 raise HostError(f"The engine lacks {name}. Run again with --bootstrap-base.")
 
     def _make_with_retry(
-        self, job: Job, transcript: Transcript, on_step: Callable[[str], None]
+        self, job: Build, build_output: BuildOutput, on_step: Callable[[str], None]
     ) -> Loaded:
         def attempt() -> Loaded:
             with tempfile.TemporaryDirectory(dir=self._work) as folder:
-                return self._make(job, Path(folder), transcript, on_step)
+                return self._make(job, Path(folder), build_output, on_step)
 
         try:
             return attempt()
@@ -112,16 +112,16 @@ class Builder:
         except HostError as error:
             if not STALLED.search(str(error)):
                 raise
-            transcript.restart()
+            build_output.restart()
             return attempt()
 
     def _make(
-        self, job: Job, folder: Path, transcript: Transcript, on_step: Callable[[str], None]
+        self, job: Build, folder: Path, build_output: BuildOutput, on_step: Callable[[str], None]
     ) -> Loaded:
         options: list[str] = []
         if self._engine.is_podman:
             job, options = podman.stage(job, folder)
-        run = partial(self._run, job, transcript, on_step)
+        run = partial(self._run, job, build_output, on_step)
         if self._loader:
             run([self._loader.prepare(folder)])
             on_step("packing and loading layers")
@@ -136,7 +136,11 @@ class Builder:
         return Loaded(image_id, image_id, {})
 
     def _run(
-        self, job: Job, transcript: Transcript, on_step: Callable[[str], None], output: list[str]
+        self,
+        job: Build,
+        build_output: BuildOutput,
+        on_step: Callable[[str], None],
+        output: list[str],
     ) -> None:
         with self._lock:
             self._stop_if_cancelled()
@@ -156,7 +160,7 @@ class Builder:
             with process, job.log.open("a", buffering=1, encoding="utf-8") as log:
                 for line in map(self._secrets.redact, process.stdout or ()):
                     log.write(line)
-                    if step := transcript.read(line.rstrip("\n")):
+                    if step := build_output.read(line.rstrip("\n")):
                         on_step(step)
                 process.wait()
         finally:
@@ -166,7 +170,7 @@ class Builder:
             self._stop_if_cancelled()
             with translate_errors("finish the build"):
                 self._engine.api.ping()
-            reason, host_fault = transcript.failure()
+            reason, host_fault = build_output.failure()
             if process.returncode < 0:
                 raise HostError(f"The builder was ended by signal {-process.returncode}.")
             raise HostError(reason) if host_fault else _StepError(reason)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Job:
+class Build:
     id: str
     folder: Path
     """The build context, with its Dockerfile."""
@@ -20,7 +20,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Built:
-    job: Job
+    job: Build
     image_id: str | None = None
     config_digest: str | None = None
     size: int = 0

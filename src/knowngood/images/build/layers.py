@@ -19,14 +19,14 @@ _TIMES = ("mtime", "atime", "ctime")
 
 
 @dataclass(frozen=True)
-class Layer:
+class PackedLayer:
     digest: str
     size: int
     diff_id: str
     media_type: str = "application/vnd.oci.image.layer.v1.tar+gzip"
 
 
-def repack(source: Path, target: Path, epoch: int, tick: Callable[[], None]) -> Layer:
+def repack(source: Path, target: Path, epoch: int, tick: Callable[[], None]) -> PackedLayer:
     """Write a layer as gzip, with no file newer than `epoch`. `tick` may raise, to stop early."""
     plain, packed = hashlib.sha256(), hashlib.sha256()
 
@@ -40,7 +40,9 @@ def repack(source: Path, target: Path, epoch: int, tick: Callable[[], None]) -> 
         for part in _gzip(watched(_blocks(_clamped(_decompressed(file), epoch)))):
             packed.update(part)
             out.write(part)
-        return Layer(f"sha256:{packed.hexdigest()}", out.tell(), f"sha256:{plain.hexdigest()}")
+        return PackedLayer(
+            f"sha256:{packed.hexdigest()}", out.tell(), f"sha256:{plain.hexdigest()}"
+        )
 
 
 def _decompressed(file: IO[bytes]) -> IO[bytes]:

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from knowngood.images import bootstrap
-from knowngood.images.build.layers import Layer, repack
-from knowngood.images.build.ledger import Entry
+from knowngood.images.build.history import PastBuild
+from knowngood.images.build.layers import PackedLayer, repack
 from knowngood.system.engine import Engine
 from knowngood.system.errors import HostError
 
@@ -35,15 +35,15 @@ class LayerGoneError(HostError):
 class Loaded:
     image_id: str
     config_digest: str
-    layers: Mapping[str, Layer]
+    layers: Mapping[str, PackedLayer]
     """What became of each blob that BuildKit exported."""
 
 
-class Loader:
-    def __init__(self, engine: Engine, existing: list[Entry]) -> None:
+class Importer:
+    def __init__(self, engine: Engine, existing: list[PastBuild]) -> None:
         self._engine = engine
         self._turn = threading.Lock()
-        self._held: dict[str, tuple[Layer, str]] = {}
+        self._held: dict[str, tuple[PackedLayer, str]] = {}
         for entry in existing:
             self._remember(entry.image_id or "", entry.layers)
 
@@ -62,7 +62,7 @@ class Loader:
             manifest = _document(layout, index["manifests"][0])
             config = _document(layout, manifest["config"])
             exported = [
-                Layer(blob["digest"], blob["size"], diff_id, blob["mediaType"])
+                PackedLayer(blob["digest"], blob["size"], diff_id, blob["mediaType"])
                 for blob, diff_id in zip(
                     manifest["layers"], config["rootfs"]["diff_ids"], strict=True
                 )
@@ -78,10 +78,10 @@ class Loader:
             return Loaded(image_id, config_digest, layers)
 
     def _repack_new(
-        self, layout: Path, exported: list[Layer], inherited: int, tick: Callable[[], None]
-    ) -> tuple[dict[str, Layer], dict[str, Path]]:
+        self, layout: Path, exported: list[PackedLayer], inherited: int, tick: Callable[[], None]
+    ) -> tuple[dict[str, PackedLayer], dict[str, Path]]:
         """Each exported blob's final form, and the files of those that the engine lacks."""
-        layers: dict[str, Layer] = {}
+        layers: dict[str, PackedLayer] = {}
         files = {}
         for number, layer in enumerate(exported):
             path = _blob(layout, layer.digest)
@@ -99,7 +99,7 @@ class Loader:
                 path.unlink()
         return layers, files
 
-    def _check_lenders(self, image_id: str, layers: Mapping[str, Layer]) -> None:
+    def _check_lenders(self, image_id: str, layers: Mapping[str, PackedLayer]) -> None:
         """An engine accepts an image that lacks layers, so check that none can have gone."""
         lenders = {self._held[digest][1] for digest in layers if digest in self._held}
         if any(self._engine.image(lender) is None for lender in lenders):
@@ -109,7 +109,7 @@ class Loader:
                 self._engine.untag(image_id)
             raise LayerGoneError
 
-    def _remember(self, image_id: str, layers: Mapping[str, Layer]) -> None:
+    def _remember(self, image_id: str, layers: Mapping[str, PackedLayer]) -> None:
         self._held.update({digest: (layer, image_id) for digest, layer in layers.items()})
 
 
@@ -121,7 +121,7 @@ def _inherited(config: Mapping[str, Any]) -> int:
     return next(ours, len(history))
 
 
-def _describe(config: dict[str, Any], layers: list[Layer]) -> tuple[bytes, bytes]:
+def _describe(config: dict[str, Any], layers: list[PackedLayer]) -> tuple[bytes, bytes]:
     """The configuration and the manifest of an image of these layers."""
     rootfs = {"type": "layers", "diff_ids": [layer.diff_id for layer in layers]}
     settings = _encode({**config, "rootfs": rootfs})

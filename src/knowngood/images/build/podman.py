@@ -8,13 +8,13 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from knowngood.images.build.job import Job
+from knowngood.images.build.job import Build
 
 _IGNORE_FILES = (".containerignore", ".dockerignore")
 _RULES = b"\n!podman-build-secret*\n*/**/podman-build-secret*\n"
 
 
-def stage(job: Job, folder: Path) -> tuple[Job, list[str]]:
+def stage(job: Build, folder: Path) -> tuple[Build, list[str]]:
     """The job on a private copy of its context, and options that leave the second copies out."""
     context = shutil.copytree(job.folder, folder / "context", symlinks=True)
     theirs = next((context / name for name in _IGNORE_FILES if (context / name).is_file()), None)

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from knowngood.images.build import dockerfile
-from knowngood.images.build.job import Job
+from knowngood.images.build.job import Build
 
 _WARM_SHARE = 20  # With its family's layers there already, a job needs about a twentieth.
 
 
 @dataclass(frozen=True)
 class Turn:
-    job: Job
+    job: Build
     family: str
     needs: int
 
@@ -21,7 +21,7 @@ class Schedule:
     which then find their layers made. Jobs that would not fit on the disk together take turns.
     """
 
-    def __init__(self, jobs: Iterable[Job], built_families: Iterable[str]) -> None:
+    def __init__(self, jobs: Iterable[Build], built_families: Iterable[str]) -> None:
         self.waiting = [(job, dockerfile.family(job.dockerfile)) for job in jobs]
         self._built = set(built_families)
         self._tried: set[str] = set()

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from knowngood.images import bootstrap
 from knowngood.images.build.dockerfile import squeeze
-from knowngood.images.build.ledger import Entry, Ledger, workspace
+from knowngood.images.build.history import History, PastBuild, workspace
 from knowngood.system.engine import Engine, translate_errors
 
 _FRACTION = re.compile(r"\.\d+")
@@ -32,7 +32,7 @@ def caches(engine: Engine) -> list[Cache]:
     """BuildKit's records of the steps that we ran, and the saved bootstrap bases."""
     steps = [
         Cache("build-step", record["ID"], squeeze(record["Description"]), record["Size"])
-        for record in _ours(Ledger(engine).entries(), _records(engine))
+        for record in _ours(History(engine).entries(), _records(engine))
         if not record["InUse"]
     ]
     files = [
@@ -52,16 +52,16 @@ def remove_caches(engine: Engine, chosen: Iterable[Cache]) -> int:
         else:
             steps.append(cache.id)
     freed += _prune(engine, set(steps))
-    ledger, records = Ledger(engine), _records(engine)
-    entries, existing = ledger.entries(), ledger.existing()
+    history, records = History(engine), _records(engine)
+    entries, existing = history.entries(), history.existing()
     for entry in entries:
         if entry not in existing and not any(made_by(entry, record) for record in records):
-            ledger.forget(entry)
+            history.forget(entry)
     with workspace():  # Opening one clears away those of killed runs.
         return freed
 
 
-def _ours(entries: list[Entry], records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _ours(entries: list[PastBuild], records: list[dict[str, Any]]) -> list[dict[str, Any]]:
     ours = {
         record["ID"]: record
         for record in records
@@ -74,7 +74,7 @@ def _ours(entries: list[Entry], records: list[dict[str, Any]]) -> list[dict[str,
     return list(ours.values())
 
 
-def made_by(entry: Entry, record: Mapping[str, Any]) -> bool:
+def made_by(entry: PastBuild, record: Mapping[str, Any]) -> bool:
     """Records have no labels. Ours were made during a build of ours, by one of its steps."""
     stamp = _FRACTION.sub("", record["CreatedAt"]).replace("Z", "+00:00")
     if not entry.started - 1 <= datetime.fromisoformat(stamp).timestamp() <= entry.ended:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from knowngood.cuda.compat import branch_of
 from knowngood.evidence.records import Attempt, Gpu
 from knowngood.system.errors import InputError
 
@@ -12,7 +13,7 @@ KIND = "urn:knowngood:evidence"
 VERSION = 1
 
 
-class Pass(BaseModel, frozen=True, from_attributes=True):
+class AttestedPass(BaseModel, frozen=True, from_attributes=True):
     id: str
     at: str
     gpu: str
@@ -25,8 +26,7 @@ class Pass(BaseModel, frozen=True, from_attributes=True):
     unenforced: tuple[str, ...]
 
     def ran_on(self, gpu: str | None, branch: int | None) -> bool:
-        own_branch = (self.driver or "").partition(".")[0]
-        return gpu in (None, self.gpu) and (branch is None or str(branch) == own_branch)
+        return gpu in (None, self.gpu) and branch in (None, branch_of(self.driver))
 
 
 class Statement(BaseModel, frozen=True):
@@ -34,13 +34,13 @@ class Statement(BaseModel, frozen=True):
     digest: str
     target: str
     inputs: str
-    passes: tuple[Pass, ...]
+    passes: tuple[AttestedPass, ...]
 
     @classmethod
     def of(cls, digest: str, attempts: Iterable[Attempt]) -> "Statement":
         """`attempts` are the passes of this one image."""
         unique = sorted({each.id: each for each in attempts}.values(), key=lambda each: each.at)
-        passes = tuple(map(Pass.model_validate, unique))
+        passes = tuple(map(AttestedPass.model_validate, unique))
         return cls(digest=digest, target=unique[0].target, inputs=unique[0].inputs, passes=passes)
 
     @classmethod

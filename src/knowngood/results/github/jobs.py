@@ -24,7 +24,7 @@ _Group = list[Cell]
 
 
 @dataclass(frozen=True)
-class Job:
+class WorkflowJob:
     id: str
     name: str
     labels: tuple[str, ...]
@@ -35,8 +35,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Jobs:
-    builds: tuple[Job, ...]
-    tests: tuple[Job, ...]
+    builds: tuple[WorkflowJob, ...]
+    tests: tuple[WorkflowJob, ...]
     unserved: tuple[str, ...]  # cells that need a GPU which no job has
 
 
@@ -101,7 +101,7 @@ class Planner:
                 load[name] += 1
         return placed
 
-    def _builds(self, cells: Sequence[Cell], placed: Mapping[str, str]) -> Iterable[Job]:
+    def _builds(self, cells: Sequence[Cell], placed: Mapping[str, str]) -> Iterable[WorkflowJob]:
         """Images that share their layers share a job. Those that are not locked fail together."""
         stacks = _grouped(filter(self.is_locked, cells), lambda c: c.recipe and c.recipe.stack)
         groups = [part for stack in stacks for part in _split(stack)]
@@ -114,9 +114,9 @@ class Planner:
             here = [c for c in group if c.target.gpu != CPU or c.id not in placed]
             test = self._test_arguments(LOCAL_CPU, here if self._builder_has_data else ())
             labels = builders[n % len(builders)] if builders else HOSTED
-            yield Job(f"build-{n + 1}", _name(group), labels, minutes, _ids(group), test)
+            yield WorkflowJob(f"build-{n + 1}", _name(group), labels, minutes, _ids(group), test)
 
-    def _tests(self, cells: Sequence[Cell], placed: Mapping[str, str]) -> Iterable[Job]:
+    def _tests(self, cells: Sequence[Cell], placed: Mapping[str, str]) -> Iterable[WorkflowJob]:
         """A job per image and runner, so that machines with the same labels share the work."""
         by_runner = [
             _grouped(own, lambda cell: cell.target)
@@ -127,7 +127,7 @@ class Planner:
             runner = placed[group[0].id]
             runs = sum(cell.repeat + 1 for cell in group)
             minutes = _SET_UP_MINUTES + runs * math.ceil(self.matrix.gate.timeout / 60 + 5)
-            yield Job(
+            yield WorkflowJob(
                 f"test-{n + 1}",
                 f"{_name(group)} on {runner}",
                 self.matrix.runners[runner].labels,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from knowngood.cuda import compat
-from knowngood.cuda.compat import code, tables
+from knowngood.cuda.compat import branch_of, code, tables
 from knowngood.cuda.compat.spelling import parse_driver, sm_number
 from knowngood.matrix.target import CPU
 from knowngood.results.known_good import Failure, Image
@@ -48,9 +48,9 @@ def judge(image: Image, kind: str, driver: str | None) -> Fit | str:
 def _on_gpu(image: Image, cuda: str, kind: str, driver: str | None) -> Fit | str:
     if tables.architecture(sm_number(kind)).tegra:
         return "Images are for x86-64, and this is a Jetson board."
-    branch = _branch(driver)
+    branch = branch_of(driver)
     proven = [entry.driver for entry in image.passed if entry.gpu == kind]
-    exact = [name for name in proven if name and _branch(name) == branch]
+    exact = [name for name in proven if name and branch_of(name) == branch]
     for failure in image.failed:
         if failure.gpu == kind and _counts(failure, branch, proven_here=bool(exact)):
             return f"It failed on {kind} with driver {failure.driver} ({failure.cause})."
@@ -77,7 +77,7 @@ def _on_gpu(image: Image, cuda: str, kind: str, driver: str | None) -> Fit | str
 def _from_other_drivers(
     proven: list[str | None], kind: str, branch: int | None
 ) -> tuple[Evidence, str]:
-    branches = sorted(set(filter(None, map(_branch, proven))))
+    branches = sorted(set(filter(None, map(branch_of, proven))))
     older = branch and branches and branches[0] < branch
     those = f" with driver {', '.join(map(str, branches))}" if branches else ""
     this = f"but not with driver {branch}" if branch else "but this host's driver is not known"
@@ -86,12 +86,8 @@ def _from_other_drivers(
 
 def _counts(failure: Failure, branch: int | None, *, proven_here: bool) -> bool:
     """Whether a failure on the same generation speaks against a host with this driver."""
-    failed_on = _branch(failure.driver)
+    failed_on = branch_of(failure.driver)
     if branch is None or failed_on in (None, branch):
         return True
     outgrown = failure.cause in _OLD_DRIVER and failed_on is not None and failed_on < branch
     return not proven_here and not outgrown
-
-
-def _branch(driver: str | None) -> int | None:
-    return compat.parse_driver_branch(driver) if driver else None

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from knowngood.cuda.compat import branch_of
 from knowngood.results.known_good import Image
 from knowngood.results.pin.mentions import Mention
-from knowngood.results.pin.pins import branch
-from knowngood.results.pin.sources import Source
+from knowngood.results.pin.sources import Offer
 from knowngood.system.errors import HostError
 
 State = Literal["good", "superseded", "failed", "withdrawn", "gone", "unknown", "unchecked"]
@@ -15,7 +15,7 @@ BAD = ("failed", "withdrawn", "gone")
 
 
 @dataclass(frozen=True)
-class Finding:
+class PinState:
     line: int
     reference: str
     digest: str | None
@@ -25,10 +25,10 @@ class Finding:
 
 @dataclass(frozen=True)
 class Checker:
-    source: Source
+    source: Offer
     offline: bool = False
 
-    def check(self, mention: Mention) -> Finding:
+    def check(self, mention: Mention) -> PinState:
         digest = self._digest(mention.hex)
         state, reason = self._by_evidence(digest, mention.drivers)
         repository = mention.repository
@@ -38,7 +38,7 @@ class Checker:
                     state, reason = "gone", f"{repository} does not have it."
             except HostError as error:
                 state, reason = "unchecked", str(error)
-        return Finding(mention.line, mention.reference, digest, state, reason)
+        return PinState(mention.line, mention.reference, digest, state, reason)
 
     @cached_property
     def _images(self) -> dict[str, Image]:
@@ -78,7 +78,7 @@ class Checker:
 def _by_failures(image: Image, drivers: frozenset[int]) -> tuple[State, str]:
     """Any failure counts, unless the file keeps the image to other drivers."""
     for failure in reversed(image.failed):
-        if not drivers or branch(failure.driver) in (None, *drivers):
+        if not drivers or branch_of(failure.driver) in (None, *drivers):
             driver = f" with driver {failure.driver}" if failure.driver else ""
             return "failed", f"{image.cell} failed on {failure.gpu}{driver} ({failure.cause})."
     return "good", image.cell

@@ -10,13 +10,13 @@ import jinja2
 
 from knowngood.matrix.target import CPU
 from knowngood.results.pin.pins import Pin
-from knowngood.results.pin.sources import Source
+from knowngood.results.pin.sources import Offer
 from knowngood.system.registry.addresses import is_loopback
 
 _NAME_LENGTH = 63  # of a Kubernetes label's value, which a Job's name becomes
 
 
-def render(format_: str, pins: Sequence[Pin], source: Source) -> str:
+def render(format_: str, pins: Sequence[Pin], source: Offer) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=jinja2.StrictUndefined,
@@ -56,7 +56,7 @@ def _hosts(pin: Pin) -> str:
     return " | ".join(shlex.quote(f"{kind}/{driver}") for kind in kinds for driver in pin.drivers)
 
 
-def _sbatch_options(pins: Sequence[Pin], source: Source) -> list[str]:
+def _sbatch_options(pins: Sequence[Pin], source: Offer) -> list[str]:
     """A runner's partition and features apply only if all the pins want that runner's GPU."""
     gpus = {pin.gpu for pin in pins}
     options = [*source.sbatch.get(pins[0].gpu, ())] if len(gpus) == 1 else []

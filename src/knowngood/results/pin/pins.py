@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
+from knowngood.cuda.compat import branch_of
 from knowngood.matrix.target import CPU
 from knowngood.results.known_good import Image, KnownGood
 from knowngood.system.errors import InputError, KnownGoodError, did_you_mean
@@ -39,11 +40,6 @@ class Pin:
         return self.cell + drivers + ("" if self.in_registry else f" ({self.digest})")
 
 
-def branch(driver: str | None) -> int | None:
-    major = re.match(r"[0-9]{1,4}(?=\.|$)", driver or "")
-    return int(major[0]) if major else None
-
-
 def select(published: KnownGood, patterns: Sequence[str], cells: Sequence[str]) -> list[Pin]:
     """The good images that these ids or globs name; all of them if there are none.
 
@@ -70,8 +66,8 @@ def select(published: KnownGood, patterns: Sequence[str], cells: Sequence[str]) 
 def _pin(image: Image) -> Pin | None:
     _validate(image)
     passes = [each for each in image.passed if each.gpu == image.gpu]
-    failed = {branch(each.driver) for each in image.failed if each.gpu == image.gpu}
-    drivers = {found for each in passes if (found := branch(each.driver))} - failed
+    failed = {branch_of(each.driver) for each in image.failed if each.gpu == image.gpu}
+    drivers = {found for each in passes if (found := branch_of(each.driver))} - failed
     if image.gpu == CPU:
         return (
             Pin(image.cell, image.reference, image.digest, CPU, (), ())

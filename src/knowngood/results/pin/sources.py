@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Source:
+class Offer:
     """Only a project knows the fields after `plain_http`."""
 
     published: known_good.KnownGood

@@ -5,7 +5,7 @@ from html import escape
 
 from knowngood.evidence.judge import Status
 from knowngood.results.report import words
-from knowngood.results.report.model import Entry, Report
+from knowngood.results.report.model import CellReport, Report
 from knowngood.results.report.output import BADGES, STAMP
 
 # Worst first: a badge takes the colour of its worst cell, so green means that all passed.
@@ -31,7 +31,7 @@ def files(report: Report) -> dict[str, str]:
     return {f"{BADGES}/{name}.svg": svg for name, svg in badges.items()}
 
 
-def _tally(label: str, entries: Sequence[Entry]) -> str:
+def _tally(label: str, entries: Sequence[CellReport]) -> str:
     counts = words.count(entry.status for entry in entries)
     parts = [f"{n} {status}" for status, n in counts.items() if status != "excluded"]
     colour = next(colour for status, colour in _COLOURS.items() if status in counts)

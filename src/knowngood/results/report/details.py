@@ -11,7 +11,7 @@ from typing import Any
 from knowngood.evidence.records import Attempt, Dismissal, Publication, Record
 from knowngood.matrix.target import CPU
 from knowngood.results.report.logs import Logs
-from knowngood.results.report.model import Entry, Report
+from knowngood.results.report.model import CellReport, Report
 from knowngood.results.report.words import STATUSES, when
 from knowngood.system.text import human_size, human_time, printable
 
@@ -38,7 +38,7 @@ def _clean(value: Any) -> Any:
     return printable(value) if isinstance(value, str) else value
 
 
-def _cell(entry: Entry, paragraphs: dict[str, int]) -> dict[str, Any]:
+def _cell(entry: CellReport, paragraphs: dict[str, int]) -> dict[str, Any]:
     view, fault = entry.view, entry.fault
     target = view.cell.target
     parts = entry.dockerfile.split("\n\n") if entry.dockerfile else ()
@@ -67,7 +67,7 @@ def _cell(entry: Entry, paragraphs: dict[str, int]) -> dict[str, Any]:
     }
 
 
-def _pull(entry: Entry) -> dict[str, str | None]:
+def _pull(entry: CellReport) -> dict[str, str | None]:
     """A command only for an image that is published and has nothing against it."""
     published = entry.view.published
     if published is None:
@@ -89,7 +89,7 @@ def _pull(entry: Entry) -> dict[str, str | None]:
     return {"command": shlex.join(["docker", *words]), "note": " ".join(notes)}
 
 
-def _image(entry: Entry) -> Iterator[_Fact]:
+def _image(entry: CellReport) -> Iterator[_Fact]:
     view = entry.view
     yield "Tags", "\n".join(view.tags)
     yield "Proven drivers", ", ".join(view.drivers)

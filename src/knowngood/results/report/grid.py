@@ -6,27 +6,27 @@ from dataclasses import dataclass
 from knowngood.cuda.compat import tables
 from knowngood.cuda.compat.spelling import sm_number
 from knowngood.matrix.target import CPU
-from knowngood.results.report.model import Entry, Report
+from knowngood.results.report.model import CellReport, Report
 
 
 @dataclass(frozen=True)
 class Grid:
     name: str
-    entries: Sequence[Entry]
-    cpu: Entry | None
+    entries: Sequence[CellReport]
+    cpu: CellReport | None
     gpus: Sequence[str]
-    rows: Mapping[str, Sequence[Sequence[Entry]]]  # by CUDA version, then GPU, then driver
+    rows: Mapping[str, Sequence[Sequence[CellReport]]]  # by CUDA version, then GPU, then driver
 
 
 def grids(report: Report) -> list[Grid]:
     return [_grid(name, entries) for name, entries in report.by_name.items()]
 
 
-def sorted_gpus(entries: Iterable[Entry]) -> list[str]:
+def sorted_gpus(entries: Iterable[CellReport]) -> list[str]:
     return sorted({entry.view.cell.target.gpu for entry in entries} - {CPU}, key=sm_number)
 
 
-def sorted_cudas(entries: Iterable[Entry]) -> list[str]:
+def sorted_cudas(entries: Iterable[CellReport]) -> list[str]:
     found = {entry.view.cell.target.cuda for entry in entries}
     return sorted(filter(None, found), key=tables.version)
 
@@ -37,8 +37,8 @@ def generation(gpu: str) -> str:
     return row.generation if row.listed else ""
 
 
-def _grid(name: str, entries: Sequence[Entry]) -> Grid:
-    places: dict[tuple[str | None, str], list[Entry]] = {}
+def _grid(name: str, entries: Sequence[CellReport]) -> Grid:
+    places: dict[tuple[str | None, str], list[CellReport]] = {}
     for entry in sorted(entries, key=lambda each: each.view.cell.driver or 0):
         target = entry.view.cell.target
         places.setdefault((target.cuda, target.gpu), []).append(entry)

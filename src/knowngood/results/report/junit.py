@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from knowngood.results.report.model import Entry, Report
+from knowngood.results.report.model import CellReport, Report
 from knowngood.results.report.output import STAMP
 from knowngood.system.text import printable
 
@@ -24,7 +24,7 @@ def render(report: Report) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<!-- {STAMP} -->\n{body}\n'
 
 
-def _case(entry: Entry, group: str) -> Element:
+def _case(entry: CellReport, group: str) -> Element:
     attempt, cause = entry.view.standing.attempt, entry.view.standing.cause
     seconds = attempt.seconds if attempt and attempt.seconds else 0
     case = Element("testcase", name=entry.id, classname=group, time=f"{seconds:.3f}")
@@ -45,7 +45,7 @@ def _case(entry: Entry, group: str) -> Element:
     return case
 
 
-def _explanation(entry: Entry) -> str:
+def _explanation(entry: CellReport) -> str:
     fault = entry.fault
     parts = [
         entry.reason,

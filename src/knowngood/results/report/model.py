@@ -14,7 +14,7 @@ from knowngood.results.status.view import View
 
 
 @dataclass(frozen=True)
-class Entry:
+class CellReport:
     view: View
     change: Change | None
     stages: tuple[Attempt, ...]  # for the current inputs, the attempt that tells of each stage
@@ -57,7 +57,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Report:
-    entries: tuple[Entry, ...]
+    entries: tuple[CellReport, ...]
     known_good: KnownGood
     latest: str  # the time of the newest evidence; empty if there is none
     notices: tuple[str, ...]
@@ -67,18 +67,18 @@ class Report:
         return words.count(entry.status for entry in self.entries)
 
     @cached_property
-    def by_name(self) -> dict[str, list[Entry]]:
+    def by_name(self) -> dict[str, list[CellReport]]:
         """The entries of each framework, or of each `name:`, in the order of the matrix."""
-        groups: dict[str, list[Entry]] = {}
+        groups: dict[str, list[CellReport]] = {}
         for entry in self.entries:
             groups.setdefault(entry.view.cell.target.name, []).append(entry)
         return groups
 
     @property
-    def bad_tags(self) -> list[Entry]:
+    def bad_tags(self) -> list[CellReport]:
         return [entry for entry in self.entries if entry.objection]
 
-    def changed(self, kind: str) -> list[Entry]:
+    def changed(self, kind: str) -> list[CellReport]:
         """Newest first."""
         found = [(e.change.at, e) for e in self.entries if e.change and e.change.kind == kind]
         return [entry for _, entry in sorted(found, key=lambda pair: pair[0], reverse=True)]

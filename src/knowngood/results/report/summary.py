@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from knowngood.results.report import words
 from knowngood.results.report.grid import Grid, grids
-from knowngood.results.report.model import Entry, Report
+from knowngood.results.report.model import CellReport, Report
 from knowngood.results.report.output import STAMP
 from knowngood.system.text import printable
 
@@ -46,7 +46,9 @@ def _blocks(report: Report) -> Iterator[str]:
     yield from _section("Published", [e for e in report.entries if e.view.tags], _published)
 
 
-def _section(title: str, entries: Sequence[Entry], item: Callable[[Entry], str]) -> Iterator[str]:
+def _section(
+    title: str, entries: Sequence[CellReport], item: Callable[[CellReport], str]
+) -> Iterator[str]:
     if entries:
         yield f"### {title} ({len(entries)})"
         yield "\n".join(map(item, entries[:_LISTED]))
@@ -54,11 +56,11 @@ def _section(title: str, entries: Sequence[Entry], item: Callable[[Entry], str])
         yield f"The dashboard has the other {len(entries) - _LISTED}."
 
 
-def _title(entry: Entry) -> str:
+def _title(entry: CellReport) -> str:
     return f"- {words.STATUSES[entry.status].symbol} **{_text(entry.id)}**"
 
 
-def _problem(entry: Entry) -> str:
+def _problem(entry: CellReport) -> str:
     cause = _text(entry.view.standing.cause or "")
     parts = [f"{_title(entry)} {entry.status} ({cause}): {_text(entry.reason)}"]
     if entry.change:
@@ -70,11 +72,11 @@ def _problem(entry: Entry) -> str:
     return "\n\n".join(parts).replace("\n", "\n  ").replace("\n  \n", "\n\n")
 
 
-def _bad_tag(entry: Entry) -> str:
+def _bad_tag(entry: CellReport) -> str:
     return f"- **{_text(entry.id)}**: {_text(entry.objection or '')}"
 
 
-def _published(entry: Entry) -> str:
+def _published(entry: CellReport) -> str:
     drivers = _text(", ".join(entry.view.drivers))
     return f"- {_text(entry.view.tags[-1])}" + (f" (driver {drivers})" if drivers else "")
 
@@ -90,7 +92,7 @@ def _grid(grid: Grid) -> Iterator[str]:
         yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _mark(entry: Entry) -> str:
+def _mark(entry: CellReport) -> str:
     return f"{words.STATUSES[entry.status].symbol}\N{NBSP}{entry.view.cell.driver or 'any'}"
 
 

@@ -1,12 +1,12 @@
 from pathlib import Path
 
-from knowngood.images.build import Job, dockerfile
+from knowngood.images.build import Build, dockerfile
 from knowngood.images.build.schedule import Schedule
 
 
 def job(name, work, size=100):
     text = f"# {name}\nFROM base\nRUN {work}\nENV NAME={name}\n"
-    return Job(name, Path(), f"x:{name}", text, size, Path())
+    return Build(name, Path(), f"x:{name}", text, size, Path())
 
 
 def test_a_familys_first_job_goes_ahead_while_other_families_run():

@@ -1,9 +1,9 @@
 import pytest
 
-from knowngood.images.build.ledger import Entry
+from knowngood.images.build.history import PastBuild
 from knowngood.images.build.upkeep import made_by
 
-OURS = Entry(1_700_000_000.5, 1_700_000_060, "family", ["make all", "[app 2/3] COPY . /app"])
+OURS = PastBuild(1_700_000_000.5, 1_700_000_060, "family", ["make all", "[app 2/3] COPY . /app"])
 DURING, AFTER = "2023-11-14T23:13:30.123456789+01:00", "2023-11-14T22:20:00Z"
 
 

@@ -35,7 +35,7 @@ _OURS = "knowngood: "  # How the shipped layers' scripts start the line that say
 _KEPT = 20
 
 
-class Transcript:
+class BuildOutput:
     def __init__(self) -> None:
         self.steps: dict[str, str] = {}
         self.restart()

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from knowngood.images.build.layers import Layer
+from knowngood.images.build.layers import PackedLayer
 from knowngood.system import folders
 from knowngood.system.engine import Engine
 from knowngood.system.engine.owner import start_time
@@ -20,44 +20,44 @@ from knowngood.system.files import write_atomically
 
 
 @dataclass(frozen=True)
-class Entry:
+class PastBuild:
     started: float
     ended: float
     family: str
     steps: list[str]
     image_id: str | None = None
-    layers: Mapping[str, Layer] = field(default_factory=dict)
+    layers: Mapping[str, PackedLayer] = field(default_factory=dict)
 
 
-class Ledger:
+class History:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         name = hashlib.sha256(f"{engine.host} {engine.info.get('ID')}".encode()).hexdigest()[:12]
         self._folder = folders.cache() / "builds" / name
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: PastBuild) -> None:
         with suppress(HostError):
             write_atomically(self._path(entry), json.dumps(asdict(entry)))
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[PastBuild]:
         found = []
         for path in sorted(self._folder.glob("*.json")):
             with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
                 saved = json.loads(path.read_bytes())
-                layers = {digest: Layer(**layer) for digest, layer in saved["layers"].items()}
-                found.append(Entry(**{**saved, "layers": layers}))
+                layers = {digest: PackedLayer(**layer) for digest, layer in saved["layers"].items()}
+                found.append(PastBuild(**{**saved, "layers": layers}))
         return found
 
-    def existing(self) -> list[Entry]:
+    def existing(self) -> list[PastBuild]:
         """The entries whose image the engine still has, oldest first."""
         entries = self.entries()
         present = {image["Id"] for image in self._engine.list_images()} if entries else set()
         return [entry for entry in entries if entry.image_id in present]
 
-    def forget(self, entry: Entry) -> None:
+    def forget(self, entry: PastBuild) -> None:
         self._path(entry).unlink(missing_ok=True)
 
-    def _path(self, entry: Entry) -> Path:
+    def _path(self, entry: PastBuild) -> Path:
         return self._folder / f"{entry.ended:.6f}-{entry.family}.json"
 
 

@@ -1,11 +1,11 @@
 import pytest
 
+from knowngood.images.build.output import BuildOutput
 from knowngood.images.build.progress import Progress
-from knowngood.images.build.transcript import Transcript
 
 
 def failure(*output, command="make", code=2):
-    transcript = Transcript()
+    transcript = BuildOutput()
     lines = [
         f"#7 [dynet  2/10] RUN --mount=type=cache,target=/c {command}",
         "#8 [other 1/1] RUN fetch",
@@ -56,7 +56,7 @@ def test_a_layers_own_message_decides():
 
 
 def test_a_failure_outside_any_step():
-    transcript = Transcript()
+    transcript = BuildOutput()
     transcript.read("ERROR: failed to solve: dockerfile parse error on line 3")
     assert transcript.failure() == ("dockerfile parse error on line 3", False)
 
@@ -82,7 +82,7 @@ def test_plain_progress_names_a_slow_step_once_a_minute(monkeypatch):
     ],
 )
 def test_an_engine_that_stalls_says_nothing_of_the_image(error):
-    transcript = Transcript()
+    transcript = BuildOutput()
     transcript.read(f"ERROR: failed to solve: {error}")
     assert transcript.failure() == (error, True)
     transcript.restart()
