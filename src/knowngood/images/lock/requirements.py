@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from knowngood.matrix.workload import Workload
 from knowngood.system.errors import InputError
 from knowngood.system.text import read_text
 
@@ -37,6 +38,11 @@ class Requirements:
         """Comments, order and line ends change nothing."""
         lists = [sorted(self.packages), sorted(self.constraints), self.options]
         return hashlib.sha256(json.dumps(lists).encode()).hexdigest()
+
+
+def of(workload: Workload, root: Path) -> Requirements:
+    """What the workload asks for. `root` is its code's folder."""
+    return read(root / workload.requirements) if workload.requirements else Requirements()
 
 
 def read(path: Path) -> Requirements:

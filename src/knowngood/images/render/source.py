@@ -1,27 +1,22 @@
 """The workload's code and settings, read once for all cells."""
 
-import json
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from knowngood.images.lock import requirements
 from knowngood.images.lock.requirements import Requirements
-from knowngood.images.render import code
+from knowngood.images.render import code, settings
 from knowngood.images.render.tree import Tree
 from knowngood.matrix.layers.catalog import PROJECT_LAYERS
 from knowngood.matrix.layers.layer import FILE as LAYER_FILE
-from knowngood.matrix.workload import OCRFIX, Workload
+from knowngood.matrix.workload import Workload
 from knowngood.system.errors import InputError
 
-FOLDER = "/workload"
 _OURS = ("matrix.yaml", "matrix.lock", "known-good.json", "images/cells")
-_OCRFIX_ALIASES = {
-    name: ["ocrfix", name] for name in ("train", "correct", "evaluate", "verify", "demo")
-}
 
 
 @dataclass(frozen=True)
@@ -43,7 +38,7 @@ class Source:
     ) -> "Source":
         """`leave_out`: more files that are not code. `refresh`: fetch a git branch again."""
         if workload is None:
-            return cls("ocrfix", Tree({}), _settings(OCRFIX, _OCRFIX_ALIASES), Requirements())
+            return cls("ocrfix", Tree({}), settings.text(None), Requirements())
         root = _root(project_folder, workload, cache_folder, refresh)
         excluded = [
             *leave_out,
@@ -51,14 +46,13 @@ class Source:
             *(project_folder / name for name in _OURS),
             *(path.parent for path in project_folder.glob(f"{PROJECT_LAYERS}/*/{LAYER_FILE}")),
             *(project_folder / os.path.expanduser(mount.source) for mount in workload.data),
-            *(root / link for link in _links(workload)),
+            *(root / link for link in settings.links(workload)),
         ]
-        wanted = workload.requirements
         return cls(
             _name(workload),
             code.scan(root, excluded),
-            _settings(workload, {}),
-            requirements.read(root / wanted) if wanted else Requirements(),
+            settings.text(workload),
+            requirements.of(workload, root),
         )
 
 
@@ -86,24 +80,3 @@ def _root(project: Path, workload: Workload, cache: Path, refresh: bool) -> Path
     if not root.is_dir():
         raise InputError(f'workload.path "{workload.path}" is not a folder: {root}.')
     return root
-
-
-def _links(workload: Workload) -> list[str]:
-    """The data mounts that lie inside the code's folder."""
-    targets = [posixpath.normpath(posixpath.join(FOLDER, each.target)) for each in workload.data]
-    return [posixpath.relpath(path, FOLDER) for path in targets if path.startswith(f"{FOLDER}/")]
-
-
-def _settings(workload: Workload, aliases: Mapping[str, list[str]]) -> str:
-    """Only what `docker run` needs. The gate's criteria arrive with each run."""
-    document = {
-        "version": 1,
-        "folder": FOLDER,
-        "prepare": workload.prepare,
-        "command": workload.command,
-        "cpu_command": workload.cpu_command,
-        "env": workload.env,
-        "links": _links(workload),
-        "aliases": aliases,
-    }
-    return json.dumps(document, indent=2, sort_keys=True) + "\n"
