@@ -15,9 +15,13 @@ from knowngood.system.errors import HostError, InputError, KnownGoodError
 # Section -> command -> summary. Command NAME is `command` in the module `knowngood.cli.NAME`.
 SECTIONS = {
     "From a matrix to published images": {
-        "init": "Write a starter matrix.",
+        "init": "Write a matrix for the project in this folder.",
         "run": "Lock, build, inspect, test and publish.",
         "status": "Show the matrix as it stands.",
+    },
+    "Finding out": {
+        "try": "Run the workload once, and see which patterns fit.",
+        "bisect": "Find the package change that broke a cell.",
     },
     "One stage at a time": {
         "plan": "Expand the matrix and rule out what cannot work.",
@@ -29,6 +33,7 @@ SECTIONS = {
     },
     "Answers that need no matrix or engine": {
         "check": "Can this CUDA version, GPU and driver work?",
+        "doctor": "Examine this machine and its Python, or a pasted report.",
         "inspect": "List the GPU code in a library, wheel or image.",
         "explain": "Find the cause of a failure in a log.",
         "pick": "Choose the best published image for a host.",
@@ -36,6 +41,7 @@ SECTIONS = {
     "Results": {
         "report": "Write the dashboard and known-good.json.",
         "pin": "Write references by digest for a cluster.",
+        "fleet": "Show which nodes have a proven image.",
         "audit": "Check a published image's signature and evidence.",
     },
     "Upkeep": {
