@@ -5,6 +5,7 @@ from knowngood.matrix.runners import RunnerSettings
 from knowngood.matrix.target import CPU
 from knowngood.pipeline.project import Project
 from knowngood.results.pin.sources import Offer
+from knowngood.system.registry.addresses import Address
 
 
 def source(project: Project) -> Offer:
@@ -14,7 +15,7 @@ def source(project: Project) -> Offer:
     slurm = [runner for runner in matrix.runners.values() if runner.type == "slurm"]
     return Offer(
         published=published,
-        plain_http=(matrix.registry or "").startswith("http://"),
+        plain_http=Address.of_registry(matrix.registry).plain_http,
         cells=tuple(id_ for cell in project.plan.cells for id_ in (cell.id, cell.target.id)),
         repositories=frozenset(names if matrix.registry else ()),
         former={d: why for d, why in _objections(project).items() if d not in current},

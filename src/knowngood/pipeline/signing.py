@@ -14,6 +14,7 @@ from knowngood.publish.signing.statement import KIND, Statement
 from knowngood.publish.tags import Promotion
 from knowngood.system import console
 from knowngood.system.errors import HostError, InputError, KnownGoodError
+from knowngood.system.registry.addresses import Address
 from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, digest_of
 
 _RECEIPT = "knowngood-signed-"
@@ -94,7 +95,7 @@ class _Signer:
 
     def _attach(self, statement: Statement) -> None:
         image = f"{self.project.names.published}@{statement.digest}"
-        plain_http = (self.project.matrix.registry or "").startswith("http://")
+        plain_http = Address.of_registry(self.project.matrix.registry).plain_http
         with tools.Cosign.open(plain_http=plain_http) as cosign:
             (public := cosign.scratch / "key.pub").write_text(self.public)
             kinds = cosign.kinds(image, str(public))

@@ -9,6 +9,7 @@ from knowngood.publish.signing import tools
 from knowngood.publish.signing.statement import KIND, AttestedPass, Statement
 from knowngood.results.known_good import KnownGood
 from knowngood.system.errors import InputError
+from knowngood.system.registry.addresses import Address
 from knowngood.system.registry.repository import Repository
 
 
@@ -40,7 +41,7 @@ def audit(
     if digest is None:
         return Audit(reference, (Check("image", False, "The registry does not have it."),))
     image = f"{repository.name}@{digest}"
-    with tools.Cosign.open(plain_http=reference.startswith("http://")) as cosign:
+    with tools.Cosign.open(plain_http=repository.address.plain_http) as cosign:
         kinds = cosign.kinds(image, public)
         evidence, sboms = (
             cosign.predicates(image, public, kind) if kind in kinds else []
@@ -61,17 +62,14 @@ def audit(
 
 
 def _split(reference: str) -> tuple[Repository, str]:
-    name, _, digest = reference.removeprefix("https://").partition("@")
-    tag = ""
-    if ":" in name.rpartition("/")[2]:
-        name, _, tag = name.rpartition(":")
-    host = name.removeprefix("http://").partition("/")[0] if "/" in name else ""
-    if not (tag or digest) or not (host == "localhost" or "." in host or ":" in host):
+    address = Address.parse(reference)
+    wanted = address.digest or address.tag
+    if not (wanted and address.written_host):
         raise InputError(
             f'"{reference}" does not name an image in a registry. '
             "Write it like registry.example.org/lab/ocrfix:cpu."
         )
-    return Repository(name), digest or tag
+    return Repository(address), wanted
 
 
 def _trained(passes: Sequence[AttestedPass], gpu: str | None, branch: int | None) -> Check:

@@ -12,6 +12,7 @@ from typing import Any
 from knowngood.results.github.event import GITHUB_REGISTRY
 from knowngood.system import console
 from knowngood.system.errors import InputError
+from knowngood.system.registry.addresses import HUB, Address
 
 
 def export(variable: str, values: Mapping[str, str]) -> None:
@@ -26,7 +27,7 @@ def sign_in(registry: str) -> bool:
     """Give the later steps a Docker login that GitHub deletes with the job. False with none."""
     if not (os.environ.get("RUNNER_TEMP") and os.environ.get("GITHUB_ENV")):
         raise InputError("--sign-in is for a GitHub Actions job. Elsewhere, use `docker login`.")
-    host = registry.removeprefix("http://").partition("/")[0]
+    host = Address.of_registry(registry).host
     login = _login(host, os.environ)
     if login is None:
         console.say(f"No REGISTRY_PASSWORD is set, so {host} sees this runner's own login, if any.")
@@ -34,7 +35,7 @@ def sign_in(registry: str) -> bool:
     folder = Path(os.environ["RUNNER_TEMP"], "docker")
     folder.mkdir(mode=0o700)
     config = _inherit(Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker"), folder)
-    key = "https://index.docker.io/v1/" if host == "docker.io" else host
+    key = "https://index.docker.io/v1/" if host == HUB else host
     config["auths"] = {**config.get("auths", {}), key: {"auth": base64.b64encode(login).decode()}}
     (folder / "config.json").write_text(json.dumps(config))
     export("GITHUB_ENV", {"DOCKER_CONFIG": str(folder)})

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from knowngood.matrix.model import parse_registry
 from knowngood.system.errors import InputError
+from knowngood.system.registry.addresses import Address, parse_registry
 
 GITHUB_REGISTRY = "ghcr.io"
 _TRIAL_REGISTRY = "KNOWNGOOD_TRIAL_REGISTRY"
@@ -59,7 +59,7 @@ class Event:
             chosen = None if given == "none" else parse_registry(given)
         except ValueError as error:
             raise InputError(f"{_TRIAL_REGISTRY}: {error}") from None
-        if chosen and chosen.removeprefix("http://") == home.removeprefix("http://"):
+        if chosen and Address.of_registry(chosen).is_same_repository(Address.of_registry(home)):
             raise InputError(f"{_TRIAL_REGISTRY} must not be {home}, where images are published.")
         return chosen
 

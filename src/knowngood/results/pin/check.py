@@ -9,6 +9,7 @@ from knowngood.results.known_good import Image
 from knowngood.results.pin.mentions import Mention
 from knowngood.results.pin.sources import Offer
 from knowngood.system.errors import HostError
+from knowngood.system.registry.addresses import Address
 
 State = Literal["good", "superseded", "failed", "withdrawn", "gone", "unknown", "unchecked"]
 BAD = ("failed", "withdrawn", "gone")
@@ -69,9 +70,9 @@ class Checker:
 
     def _is_ours(self, repository: str, digest: str) -> bool:
         """Other people's registries are not asked about other people's images."""
-        references = [image.reference.partition("@") for image in self.source.published.images]
+        addresses = [Address.parse(image.reference) for image in self.source.published.images]
         return repository in self.source.repositories or any(
-            found and (name == repository or found == digest) for name, _, found in references
+            each.digest and (each.name == repository or each.digest == digest) for each in addresses
         )
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from knowngood.results import known_good
+from knowngood.system.registry.addresses import Address
 
 if TYPE_CHECKING:
     from knowngood.gate.job import Data
@@ -29,5 +30,5 @@ class Offer:
     def holds(self, repository: str, digest: str) -> bool:
         from knowngood.system.registry.repository import Repository
 
-        name = f"http://{repository}" if self.plain_http else repository
-        return Repository(name).digest(digest) is not None
+        address = replace(Address.parse(repository), plain_http=self.plain_http)
+        return Repository(address).digest(digest) is not None

@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 import requests
 
 from knowngood.system.errors import HostError
+from knowngood.system.registry.addresses import Address
 from knowngood.system.registry.connection import Connection
 
 OCI_MANIFEST = "application/vnd.oci.image.manifest.v1+json"
@@ -55,22 +56,18 @@ class Manifest:
 
 def resolve(reference: str) -> str:
     """The digest that a reference such as `debian:bookworm-slim` names."""
-    name, _, digest = reference.partition("@")
-    name, tag = name.rsplit(":", 1) if ":" in name.rpartition("/")[2] else (name, "latest")
-    if found := digest or Repository(name).digest(tag):
+    address = Address.parse(reference)
+    if found := address.digest or Repository(address).digest(address.tag or "latest"):
         return found
     raise HostError(f"There is no image {reference}.")
 
 
 class Repository:
-    def __init__(self, name: str) -> None:
-        """`name` is as Docker spells it; `http://` in front asks for plain HTTP."""
-        self.name = name.removeprefix("http://")
-        host, slash, path = self.name.partition("/")
-        if not slash or not (host == "localhost" or "." in host or ":" in host):
-            host, path = "docker.io", self.name
-        self._path = f"library/{path}" if host == "docker.io" and "/" not in path else path
-        self._connection = _connection(host, plain_http=name != self.name)
+    def __init__(self, address: Address | str) -> None:
+        self.address = Address.parse(address) if isinstance(address, str) else address
+        self.name = self.address.name
+        self._path = self.address.path
+        self._connection = _connection(self.address.host, plain_http=self.address.plain_http)
 
     def _read(self, method: str, path: str, **options: Any) -> requests.Response | None:
         scope = f"repository:{self._path}:pull"
