@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from knowngood.evidence.ledger import Ledger
-from knowngood.evidence.records import Attempt, Identity, Limits, Stage
+from knowngood.evidence.records import AWAITING_REPORT, Attempt, Identity, Limits, Stage
 from knowngood.matrix.plan import Cell
 from knowngood.matrix.target import CPU
 
@@ -68,14 +68,13 @@ class Judge:
 
     def passes(self, cell: Cell, inputs: str, image: Identity) -> list[Attempt]:
         """Passes of this very image on the cell's hardware, under any criteria."""
-        return [
-            attempt
-            for attempt in self.ledger.attempts(inputs, "training")
-            if attempt.verdict == "passed"
-            and _ran(attempt, image)
-            and attempt.gpu == cell.target.gpu
-            and cell.driver in (None, attempt.branch)
-        ]
+        found: dict[str, Attempt] = {}
+        for attempt in self.ledger.attempts(inputs, "training"):
+            fits = attempt.gpu == cell.target.gpu and cell.driver in (None, attempt.branch)
+            if attempt.verdict == "passed" and fits and _ran(attempt, image):
+                # Two machines may each have merged the one report that answers a request.
+                found.setdefault(attempt.request or attempt.id, attempt)
+        return list(found.values())
 
     def built(self, inputs: str) -> Identity | None:
         """The newest image that an engine built from these inputs."""
@@ -183,6 +182,9 @@ class Judge:
             for attempt in self.ledger.attempts(inputs, "training")
             if attempt.cell == cell.id and _ran(attempt, image)
         ]
+        if tries and tries[-1].cause == AWAITING_REPORT:
+            status: Status = "pending" if cell.target.gpu == CPU else "untested"
+            return Standing(status, reason=tries[-1].reason, attempt=tries[-1], needs=needs)
         if tries and tries[-1].verdict == "inconclusive":
             return replace(_decided_by(tries[-1]), needs=needs)
         if rehearsal and not rehearsed:

@@ -10,6 +10,9 @@ VERSION = 1
 Stage = Literal["build", "push", "inspection", "rehearsal", "training"]
 Verdict = Literal["passed", "failed", "inconclusive"]
 
+# The cause of an attempt that only records a request to a manual runner.
+AWAITING_REPORT = "awaiting-report"
+
 
 @dataclass(frozen=True)
 class Identity:
@@ -86,6 +89,8 @@ class Attempt(_Header):
     versions: dict[str, str] = field(default_factory=dict)
     unenforced: tuple[str, ...] = ()  # limits and isolation that the runner could not give
     carried_by: str | None = None  # who brought the report in by hand, if no runner saw the run
+    request: str | None = None  # a manual runner's request: the one made, or the one answered
+    unmatched: tuple[str, ...] = ()  # the patterns that never matched, if nothing else was wrong
 
     @property
     def branch(self) -> int | None:
