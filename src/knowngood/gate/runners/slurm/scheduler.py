@@ -74,7 +74,7 @@ def gres(given: str | None, gpus: int) -> str | None:
 
 def submit(arguments: Sequence[str]) -> str:
     """The job's number."""
-    said = _call("sbatch", "--parsable", "--no-requeue", *arguments)
+    said = call("sbatch", "--parsable", "--no-requeue", *arguments)
     if found := re.search(r"^(\d+)(;.*)?$", said, re.MULTILINE):
         return found[1]
     raise HostError(f"sbatch gave no job number: {said.strip()}")
@@ -82,7 +82,7 @@ def submit(arguments: Sequence[str]) -> str:
 
 def state(number: str) -> State:
     try:
-        said = _call("squeue", "--noheader", "--states=all", f"--jobs={number}", "--format=%T %r")
+        said = call("squeue", "--noheader", "--states=all", f"--jobs={number}", "--format=%T %r")
     except HostError as error:
         if "Invalid job id" not in str(error):
             raise
@@ -93,10 +93,10 @@ def state(number: str) -> State:
 
 def cancel(name: str) -> None:
     """By name, which is known before the job is submitted."""
-    _call("scancel", "--quiet", f"--user={os.getuid()}", f"--name={name}")
+    call("scancel", "--quiet", f"--user={os.getuid()}", f"--name={name}")
 
 
-def _call(*command: str) -> str:
+def call(*command: str) -> str:
     try:
         done = subprocess.run(
             command,
