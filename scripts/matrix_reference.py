@@ -7,7 +7,7 @@ from knowngood.matrix import model
 from knowngood.matrix.model import Signing, json_schema
 from knowngood.matrix.runners import RunnerSettings
 from knowngood.matrix.values import Section
-from knowngood.matrix.workload import Mount, Workload
+from knowngood.matrix.workload import DependencyFile, Mount, Workload
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- Generated from here on: python scripts/matrix_reference.py -->"
@@ -17,6 +17,7 @@ SECTIONS: dict[str, type[Section]] = {
     "`exclude`": model.Exclusion,
     "`known_bad`": model.Problem,
     "`workload`": Workload,
+    "`workload.requirements`": DependencyFile,
     "`workload.data`": Mount,
     "`gate`": model.Gate,
     "`runners`": RunnerSettings,

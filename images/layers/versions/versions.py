@@ -1,9 +1,8 @@
 """Writes down the versions that an image really holds, and fails where a label would be untrue.
 
 A framework's layer may have a probe.py, whose versions() adds "release", "cuda" and "nvcc".
+This runs on the image's Python, which may be 3.6.
 """
-
-from __future__ import annotations
 
 import argparse
 import json
@@ -23,7 +22,7 @@ RUNTIMES = (
 )
 
 
-def cuda_runtimes(root: Path) -> list[str]:
+def cuda_runtimes(root: Path) -> "list[str]":
     """From the names of real files: the soname of every 11.x runtime ends in 11.0."""
     names = [path.resolve().name for pattern in RUNTIMES for path in sorted(root.glob(pattern))]
     found = [re.search(r"(?:\.so\.|-)(\d+\.\d+\.\d+)", name) for name in names]
@@ -39,7 +38,7 @@ def agrees(label: str, actual: str) -> bool:
     return [*re.split(r"[.+]", actual), "0", "0"][: len(wanted)] == wanted
 
 
-def collect(root: Path, probed: dict[str, str], cuda: str) -> dict[str, str | None]:
+def collect(root: Path, probed: "dict[str, str]", cuda: str) -> "dict[str, str | None]":
     runtimes = cuda_runtimes(root) if cuda else []
     runtime = next((found for found in runtimes if agrees(cuda, found)), None)
     system = re.search(r'PRETTY_NAME="?([^"\n]*)', (root / "etc/os-release").read_text())
@@ -52,11 +51,11 @@ def collect(root: Path, probed: dict[str, str], cuda: str) -> dict[str, str | No
     }
 
 
-def disagreements(versions: dict[str, str | None], labels: dict[str, str]) -> list[str]:
+def disagreements(versions: "dict[str, str | None]", labels: "dict[str, str]") -> "list[str]":
     return [
-        f"the image would be labelled {key.replace('_', ' ')} {label}, but holds {actual}"
+        f"the image would be labelled {key.replace('_', ' ')} {label}, but holds {versions[key]}"
         for key, label in labels.items()
-        if label and (actual := versions[key]) and not agrees(label, actual)
+        if label and not agrees(label, versions[key] or label)
     ]
 
 
@@ -74,7 +73,8 @@ def main() -> None:
         "cuda_runtime": wanted.cuda,
         "cuda_compiler": wanted.nvcc,
     }
-    if problems := disagreements(versions, labels):
+    problems = disagreements(versions, labels)
+    if problems:
         sys.exit(f"knowngood: {'; '.join(problems)}. Change the matrix or the requirements.")
     wanted.output.parent.mkdir(parents=True, exist_ok=True)
     wanted.output.write_text(json.dumps(versions, indent=2) + "\n")

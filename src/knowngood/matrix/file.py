@@ -9,8 +9,9 @@ from pydantic_core import ErrorDetails
 
 from knowngood.matrix import document
 from knowngood.matrix.layers import Catalog
-from knowngood.matrix.model import VERSION, Matrix, parse_registry
+from knowngood.matrix.model import VERSION, Matrix
 from knowngood.system.errors import InputError
+from knowngood.system.registry.addresses import parse_registry
 from knowngood.system.text import read_text
 
 MAX_BYTES = 2_000_000

@@ -26,6 +26,7 @@ from knowngood.matrix.values import (
     Line,
     Many,
     Name,
+    Python,
     Regex,
     Scalar,
     Section,
@@ -35,10 +36,10 @@ from knowngood.matrix.values import (
 )
 from knowngood.matrix.workload import Workload
 from knowngood.system.errors import InputError, did_you_mean
+from knowngood.system.registry.addresses import PATH, parse_registry
 
 VERSION = 1
 
-_PATH = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
 _HOST = r"(?:[A-Za-z0-9](?:[A-Za-z0-9.-]*[A-Za-z0-9])?|\[[0-9a-f:]+\])(?::\d{1,5})?"
 
 
@@ -61,35 +62,26 @@ def _framework(given: Any, info: ValidationInfo) -> Framework:
     raise ValueError(f'unknown framework "{match[1]}".{advice}')
 
 
-def parse_registry(text: str) -> str:
-    text = text.strip().removeprefix("https://").rstrip("/")
-    if "@" in text:
-        raise ValueError("keep credentials out of the registry's name. Use `docker login`.")
-    host = text.removeprefix("http://").partition("/")[0]
-    is_host = host == "localhost" or "." in host or ":" in host
-    if not is_host or not re.fullmatch(rf"(?:http://)?{_HOST}(?:/{_PATH})*", text):
-        raise ValueError(f'"{text}" is not a registry. Write it like registry.example.org/lab.')
-    return text
-
-
 _Framework = Annotated[Framework, PlainValidator(_framework), WithJsonSchema({"type": "string"})]
 _ImageName = Annotated[
     str,
     Field(max_length=128),
-    matching(rf"{_PATH}(?:/{_PATH})*", "an image name (lower case, with no tag or registry)"),
+    matching(rf"{PATH}(?:/{PATH})*", "an image name (lower case, with no tag or registry)"),
 ]
 _Reference = Annotated[
     str,
     matching(
-        rf"(?:{_HOST}/)?{_PATH}(?:/{_PATH})*(?::\w[\w.-]{{0,127}})?(?:@sha256:[0-9a-f]{{64}})?",
+        rf"(?:{_HOST}/)?{PATH}(?:/{PATH})*(?::\w[\w.-]{{0,127}})?(?:@sha256:[0-9a-f]{{64}})?",
         "an image reference",
     ),
 ]
 
 
 class Block(Section, frozen=True):
-    framework: Many[_Framework]
-    """Shipped frameworks, your own, or `python` for none. `torch==2.5.1` pins a version."""
+    framework: Many[_Framework] = ()
+    """Shipped ones, your own, or `python` for none. `torch==2.5.1` pins a release."""
+    python: Many[Python] = ()
+    """Python versions, 3.6 or later."""
     cuda: Many[Cuda] = ()
     """CUDA versions. `cpu` ignores them."""
     gpu: Many[Gpu]
@@ -97,13 +89,43 @@ class Block(Section, frozen=True):
     driver: Many[Driver] = (None,)
     """Driver branches, or `any` (the default)."""
     name: Name | None = None
-    """Replaces the framework in cell ids, to tell two versions of it apart."""
+    """Replaces the framework in cell ids, to tell two blocks apart."""
     base: _Reference | None = None
     """An image to build on, in place of the shipped OS and CUDA layers."""
+    pip: Many[Line] = ()
+    """PyPI packages for this block only."""
+    conda: Many[Line] = ()
+    """conda-forge packages for this block only."""
+    apt: Many[Line] = ()
+    """Debian packages for this block only."""
+    existing: _Reference | None = None
+    """An image of yours to gate and publish as it is. It needs no `framework`."""
+    dockerfile: Line | None = None
+    """A Dockerfile of yours, relative to the matrix file. It needs no `framework`."""
+
+    @property
+    def origin(self) -> str | None:
+        """The key that names the user's own image, if one does."""
+        return "existing" if self.existing else "dockerfile" if self.dockerfile else None
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> "Block":
+        if not self.origin:
+            if "framework" not in self.model_fields_set:
+                raise at_key("framework", '"framework" is missing from matrix.')
+            return self
+        fixed = ("dockerfile", "python") if self.existing else ()
+        for key in ("base", "pip", "conda", "apt", *fixed):
+            if getattr(self, key):
+                raise at_key(key, f'"{self.origin}" makes the whole image. Remove "{key}".')
+        for key in ("framework", "cuda") if self.existing else ():
+            if len(set(getattr(self, key))) > 1:
+                raise at_key(key, f'an "existing" image has one "{key}". Name that one.')
+        return self
 
     @model_validator(mode="after")
     def _has_cells(self) -> "Block":
-        for axis in ("framework", "gpu", "driver"):
+        for axis in ("gpu", "driver") if self.origin else ("framework", "gpu", "driver"):
             if not getattr(self, axis):
                 raise at_key(axis, f'"{axis}" is empty, so there would be no cells.')
         if not self.cuda and set(self.gpu) != {CPU}:
@@ -116,6 +138,8 @@ class Exclusion(Section, frozen=True):
     """Frameworks to match. An axis that is left out matches everything."""
     cuda: Many[Cuda] = ()
     """CUDA versions to match."""
+    python: Many[Python] = ()
+    """Python versions to match, where a block names them."""
     gpu: Many[Gpu] = ()
     """GPU generations to match."""
     driver: Many[Driver] = ()
@@ -127,7 +151,7 @@ class Exclusion(Section, frozen=True):
 
     @model_validator(mode="after")
     def _has_axis(self) -> "Exclusion":
-        if not (self.framework or self.cuda or self.gpu or self.driver or self.name):
+        if not (any((self.framework, self.python, self.cuda, self.gpu, self.driver, self.name))):
             raise ValueError("an exclude needs at least one axis to match.")
         return self
 
@@ -136,7 +160,7 @@ class Problem(Section, frozen=True):
     reason: Line
     """What goes wrong."""
     framework: _Framework | None = None
-    """The framework that it affects."""
+    """The framework that it affects, or one release of it."""
     cuda: Scalar | None = None
     """A CUDA version, or a range such as `>=11.0,<11.2`."""
     gpu: Many[Gpu] = ()
@@ -160,6 +184,7 @@ class Problem(Section, frozen=True):
         return compat.KnownBad(
             reason=self.reason,
             framework=self.framework.name if self.framework else None,
+            release=self.framework.version if self.framework else None,
             cuda=self.cuda,
             gpus=self.gpu,
             drivers=tuple(branch for branch in self.driver if branch),
@@ -222,6 +247,12 @@ class Matrix(Section, frozen=True):
             raise ValueError('there are no cells. Add a "matrix" with framework, cuda and gpu.')
         if self.workload and "image" not in self.model_fields_set:
             raise at_key("workload", 'your own workload needs an "image" name at the top level.')
+        for section in ("matrix", "include"):
+            for block in getattr(self, section):
+                if block.origin and not self.workload:
+                    raise at_key(
+                        section, f'"{block.origin}" needs a "workload" to say what trains.'
+                    )
         return self
 
 

@@ -1,19 +1,19 @@
 """From a matrix to its cells, with what cannot work ruled out. Needs no engine."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
 from knowngood.cuda import compat
+from knowngood.matrix.axes import expand
 from knowngood.matrix.file import MatrixFile
 from knowngood.matrix.layers import Catalog, Recipe, Unavailable
-from knowngood.matrix.model import Block, Exclusion
+from knowngood.matrix.model import Exclusion
 from knowngood.matrix.target import CPU, Target
+from knowngood.matrix.workload import Workload
 from knowngood.system.errors import InputError, did_you_mean
 
-MAX_CELLS = 50_000
 INTERMITTENT_REPEAT = 3
 
 
@@ -89,22 +89,21 @@ class Plan:
         return tuple(cell for cell in self.cells if cell.id in chosen)
 
 
-_Key = tuple[Target, int | None]
-
-
 def make_plan(file: MatrixFile, catalog: Catalog) -> Plan:
     exclusions = file.matrix.exclude
     unused = set(range(len(exclusions)))
-    judge = _Judge(file, catalog)
+    matrix = file.matrix
+    known_bad = tuple(problem.known_bad() for problem in matrix.known_bad)
+    planner = Planner(catalog, matrix.workload, known_bad, matrix.gate.repeat)
     cells = []
-    for (target, driver), included in _expand(file).items():
-        hits = [n for n, rule in enumerate(exclusions) if _matches(rule, target, driver)]
+    for (target, driver), (name, included) in expand(file).items():
+        hits = [n for n, rule in enumerate(exclusions) if _matches(rule, name, target, driver)]
         if hits and not included:
             unused.difference_update(hits)
             reason = exclusions[hits[0]].reason or f"Excluded at {file.where('exclude', hits[0])}."
             cells.append(Cell(target, driver, cause="excluded-by-user", reason=reason))
         else:
-            cells.append(judge.cell(target, driver))
+            cells.append(planner.cell(target, driver))
     warnings = [
         f'{file.where("exclude", n)}: this exclude matches no cell of "matrix".'
         for n in sorted(unused)
@@ -112,52 +111,13 @@ def make_plan(file: MatrixFile, catalog: Catalog) -> Plan:
     return Plan(tuple(cells), tuple(warnings))
 
 
-def _expand(file: MatrixFile) -> dict[_Key, bool]:
-    """Every combination in the order of the file, and whether `include` names it."""
-    blocks = [
-        (section, n, block)
-        for section in sorted(("matrix", "include"), key=lambda key: file.root.line_of([key]))
-        for n, block in enumerate(getattr(file.matrix, section))
-    ]
-    total = 0
-    for section, n, block in blocks:
-        per_gpu = len(block.cuda) * len(block.driver)
-        total += len(block.framework) * sum(1 if gpu == CPU else per_gpu for gpu in block.gpu)
-        if total > MAX_CELLS:
-            raise InputError(
-                f"{file.where(section, n)}: more than {MAX_CELLS:,} cells. Split the file."
-            )
-    found: dict[_Key, bool] = {}
-    owners: dict[str, tuple[Target, tuple[str, int]]] = {}
-    for section, n, block in blocks:
-        for target, driver in _product(block):
-            owner, first = owners.setdefault(target.id, (target, (section, n)))
-            if owner != target:
-                raise InputError(
-                    f"{file.where(section, n)}: two different images would both be {target.id} "
-                    f"(the other is at {file.where(*first)}). Put each in a block of its own, "
-                    'and give one a "name:".'
-                )
-            found[target, driver] = section == "include" or found.get((target, driver), False)
-    return found
-
-
-def _product(block: Block) -> Iterator[_Key]:
-    for framework in block.framework:
-        identity = (block.name or framework.name, framework.name, framework.version)
-        if CPU in block.gpu:
-            yield Target(*identity, None, CPU, block.base), None
-        for cuda, gpu in itertools.product(block.cuda, block.gpu):
-            if gpu != CPU:
-                target = Target(*identity, cuda, gpu, block.base)
-                yield from ((target, driver) for driver in block.driver)
-
-
-def _matches(rule: Exclusion, target: Target, driver: int | None) -> bool:
+def _matches(rule: Exclusion, name: str, target: Target, driver: int | None) -> bool:
+    """`name` is the block's, before a version was added to it."""
     axes: tuple[tuple[Sequence[object], object], ...] = (
         (rule.gpu, target.gpu),
         (rule.cuda, target.cuda),
-        (rule.name, target.name),
+        (rule.name, name if name in rule.name else target.name),
+        (rule.python, target.python),
         (rule.driver, driver if target.cuda else CPU),
     )
     return all(value in wanted for wanted, value in axes if wanted) and (
@@ -169,25 +129,30 @@ def _matches(rule: Exclusion, target: Target, driver: int | None) -> bool:
     )
 
 
-class _Judge:
-    """Decides whether a combination is worth building."""
+class Planner:
+    """Decides whether a combination is worth building. It needs no matrix file."""
 
-    def __init__(self, file: MatrixFile, catalog: Catalog) -> None:
-        self._matrix = file.matrix
-        self._catalog = catalog
+    def __init__(
+        self,
+        catalog: Catalog,
+        workload: Workload | None = None,
+        known_bad: Sequence[compat.KnownBad] = (),
+        repeat: int | None = None,
+    ) -> None:
+        self._catalog, self._workload = catalog, workload
+        self._known_bad, self._repeat = known_bad, repeat
         self._recipes: dict[Target, Recipe | Unavailable] = {}
-        self._known_bad = tuple(problem.known_bad() for problem in file.matrix.known_bad)
 
     def _recipe(self, target: Target) -> Recipe | Unavailable:
         if target not in self._recipes:
             try:
-                self._recipes[target] = self._catalog.resolve(target, self._matrix.workload)
+                self._recipes[target] = self._catalog.resolve(target, self._workload)
             except Unavailable as unavailable:
                 self._recipes[target] = unavailable
         return self._recipes[target]
 
     def _command(self, target: Target) -> str | None:
-        workload = self._matrix.workload
+        workload = self._workload
         if workload is None:
             return None
         return (workload.cpu_command if target.gpu == CPU else None) or workload.command
@@ -208,8 +173,9 @@ class _Judge:
         if isinstance(recipe, Unavailable):
             return Cell(target, driver, cause=recipe.cause, reason=recipe.reason)
         command = self._command(target)
+        release = recipe.stack.release
         problems = compat.known_problems(
-            target.framework, target.cuda, target.gpu, driver, command, self._known_bad
+            target.framework, target.cuda, target.gpu, driver, command, self._known_bad, release
         )
         for problem in problems:
             if not problem.intermittent:
@@ -217,5 +183,5 @@ class _Judge:
                 return Cell(target, driver, cause=cause, reason=problem.reason)
             if not any(problem.reason in warning for warning in warnings):
                 warnings = (*warnings, problem.reason)
-        repeat = self._matrix.gate.repeat or (INTERMITTENT_REPEAT if problems else 1)
+        repeat = self._repeat or (INTERMITTENT_REPEAT if problems else 1)
         return Cell(target, driver, recipe, warnings=warnings, repeat=repeat)

@@ -7,12 +7,23 @@ CPU = "cpu"
 
 @dataclass(frozen=True)
 class Target:
-    name: str  # the first part of the id: the framework, unless the matrix gives `name:`
+    name: str  # the id's first part: the framework or `name:`, and versions that tell it apart
     framework: str
     version: str | None  # from `torch==2.5.1`; None leaves the choice to the layers
     cuda: str | None  # "11.1"; None on the CPU
     gpu: str  # "sm86" or "cpu"
     base: str | None = None  # a base image that the user names as the stack
+    python: str | None = None  # the block's; None leaves it to the workload, then the layers
+    pip: tuple[str, ...] = ()  # the block's own packages
+    conda: tuple[str, ...] = ()
+    apt: tuple[str, ...] = ()
+    existing: str | None = None  # an image to gate as it is
+    dockerfile: str | None = None  # the user's own, relative to the matrix file
+
+    @property
+    def layered(self) -> bool:
+        """Whether knowngood's layers make the image."""
+        return not (self.existing or self.dockerfile)
 
     @property
     def hardware(self) -> str:

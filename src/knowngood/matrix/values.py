@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -123,6 +124,23 @@ def _driver(text: str) -> int | None:
     return None if text.lower() == "any" else compat.parse_driver_branch(text)
 
 
+def _python(text: str) -> str:
+    match = re.fullmatch(
+        r"(?:python|py)?\s*=*\s*(3\.\d{1,3}(?:\.\d{1,3})?)(?:\.[*x])?", text.lower()
+    )
+    if not match:
+        raise ValueError(f'"{text}" is not a Python version like 3.10 or 3.8.5.')
+    return match[1]
+
+
+def _day(text: str) -> str:
+    match = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text)
+    try:
+        return date(*map(int, match.groups() if match else ())).isoformat()
+    except (TypeError, ValueError):
+        raise ValueError(f'"{text}" is not a day. Write it like 2021-06-30.') from None
+
+
 def _regex(text: str) -> str:
     try:
         re.compile(text)
@@ -151,5 +169,7 @@ Regex = Annotated[Text, AfterValidator(_regex)]
 Cuda = Annotated[str, _from_text(compat.parse_cuda, "a CUDA version"), _SCALAR]
 Gpu = Annotated[str, _from_text(_gpu, "a GPU"), _SCALAR]
 Driver = Annotated[int | None, _from_text(_driver, 'a driver branch or "any"'), _SCALAR]
+Python = Annotated[str, _from_text(_python, "a Python version"), _SCALAR]
+Day = Annotated[str, _from_text(_day, "a day")]
 Duration = Annotated[float, _from_text(parse_duration, "a duration"), _SCALAR]
 Size = Annotated[int, _from_text(parse_size, "a size"), _SCALAR]

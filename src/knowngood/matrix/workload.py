@@ -6,7 +6,18 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from knowngood.matrix.values import Line, Many, Regex, Scalar, Section, Text, at_key, matching
+from knowngood.matrix.values import (
+    Day,
+    Line,
+    Many,
+    Python,
+    Regex,
+    Scalar,
+    Section,
+    Text,
+    at_key,
+    matching,
+)
 
 
 def _mount_target(text: str) -> str:
@@ -26,6 +37,24 @@ class Mount(Section, frozen=True):
     """Where the code finds it: absolute, or relative to the code's folder."""
     version: Line | None = None
     """Replaces the fingerprint, for data that only the runners see. Change it with the data."""
+    writable: bool = False
+    """Whether the code may write there. The original is never changed."""
+
+
+class DependencyFile(Section, frozen=True):
+    file: Line
+    """Relative to the workload's `path`."""
+    extras: Many[Line] = ()
+    """The project's optional dependencies to add."""
+    groups: Many[Line] = ()
+    """Its dependency groups to add."""
+
+
+def _dependency_file(given: Any) -> Any:
+    match = isinstance(given, str) and re.fullmatch(r"(.+?)\s*\[([\w\s,.-]+)\]", given)
+    if match:
+        return {"file": match[1], "extras": match[2].replace(",", " ").split()}
+    return {"file": given} if isinstance(given, str) else given
 
 
 def _mount(given: Any) -> Any:
@@ -40,6 +69,9 @@ def _mount(given: Any) -> Any:
 
 
 _Mount = Annotated[Mount, BeforeValidator(_mount, json_schema_input_type=Mount | str)]
+_Dependencies = Annotated[
+    DependencyFile, BeforeValidator(_dependency_file, json_schema_input_type=DependencyFile | str)
+]
 _Variable = Annotated[str, matching(r"[A-Za-z_][A-Za-z0-9_]*", "a variable name")]
 
 
@@ -50,14 +82,24 @@ class Workload(Section, frozen=True):
     """A git URL to take the code from."""
     revision: Line | None = None
     """The commit, tag or branch to take. Required with `git`."""
-    python: Annotated[Scalar, matching(r"3\.\d+", "a Python version like 3.10")] | None = None
-    """The Python version, where the framework leaves a choice."""
-    requirements: Line | None = None
-    """A pip requirements file, relative to `path`."""
+    python: Python | None = None
+    """The Python version, for blocks that name none."""
+    requirements: Many[_Dependencies] = ()
+    """The project's dependency files: `FILE`, `FILE[EXTRA,...]` or a mapping."""
+    pip: Many[Line] = ()
+    """PyPI packages."""
     conda: Many[Line] = ()
     """conda-forge packages."""
     apt: Many[Line] = ()
     """Debian packages."""
+    as_of: Day | None = None
+    """Take no package newer than this day."""
+    compiler: bool = False
+    """Whether to keep a C and C++ compiler in the image, for code that compiles as it runs."""
+    build: Many[Text] = ()
+    """Shell commands run once, as the image is built, with the cell's compilers."""
+    fetch: Many[Text] = ()
+    """Shell commands run once, with a network. What they write is data, outside the image."""
     prepare: Many[Text] = ()
     """Shell commands run before `command`, each time the image starts training."""
     command: Text
@@ -69,7 +111,7 @@ class Workload(Section, frozen=True):
     env: dict[_Variable, Scalar] = Field(default_factory=dict)
     """Environment variables. They are stored in the image, so keep secrets out."""
     data: Many[_Mount] = ()
-    """Data mounted read-only: `SOURCE`, `SOURCE:TARGET` or a mapping."""
+    """Data to mount, read-only unless it says otherwise: `SOURCE`, `SOURCE:TARGET` or a mapping."""
     logs: Many[Line] = ()
     """Globs of log files to watch as well as stdout and stderr."""
     epoch_done: Regex

@@ -77,11 +77,49 @@ def test_a_labs_own_known_bad_combination(plan):
     assert [cell.cause for cell in found.cells] == [None, "known-bad"]
 
 
-def test_two_versions_need_a_name(plan):
-    text = "matrix:\n- {framework: torch==2.5.1, gpu: cpu}\n- {framework: torch==2.8.0, gpu: cpu%s}"
+def test_a_known_bad_release_spares_the_others(plan):
+    found = plan(
+        "matrix: {framework: [torch==2.5.1, torch==2.6.0], cuda: 12.4, gpu: sm86}\n"
+        "known_bad: {framework: torch==2.5.1, reason: leaks memory}\n"
+    )
+    assert [cell.cause for cell in found.cells] == ["known-bad", None]
+
+
+def test_ids_gain_a_version_only_where_they_would_collide(plan):
+    found = plan(
+        "matrix:\n"
+        "- {framework: [torch==2.5.1, torch==2.6.0], python: [3.10, 3.12], gpu: cpu}\n"
+        "- {framework: torch==2.5.1, python: 3.10, cuda: 12.4, gpu: sm86}\n"
+        "- {framework: [torch, torch==2.5.1], cuda: 12.4, gpu: sm90}\n"
+        "exclude: {name: torch, python: 3.12, framework: torch==2.5.1}\n"
+    )
+    assert {cell.id: cell.cause for cell in found.cells} == {
+        "torch-2.5.1-py3.10-cpu": None,
+        "torch-2.5.1-py3.12-cpu": "excluded-by-user",
+        "torch-2.6.0-py3.10-cpu": None,
+        "torch-2.6.0-py3.12-cpu": None,
+        "torch-cuda12.4-sm86": None,
+        "torch-cuda12.4-sm90": None,
+        "torch-2.5.1-cuda12.4-sm90": None,
+    }
+
+
+def test_blocks_that_differ_in_no_version_need_a_name(plan):
+    text = "matrix:\n- {framework: torch, gpu: cpu}\n- {framework: torch, pip: timm, gpu: cpu%s}"
     with pytest.raises(InputError, match=r"matrix.yaml:3: .* torch-cpu .*matrix.yaml:2"):
         plan(text % "")
     assert list(by_id(plan(text % ", name: new"))) == ["torch-cpu", "new-cpu"]
+
+
+def test_an_image_of_the_users_own_has_no_layers(plan):
+    found = plan(
+        "image: lab\nworkload: {command: train, epoch_done: done}\nmatrix:\n"
+        "- {existing: 'registry.example.org/lab/train:v7', cuda: 12.4, gpu: [sm35, sm86]}\n"
+        "- {name: theirs, dockerfile: Dockerfile, gpu: cpu}\n"
+    )
+    old, existing, built = found.cells
+    assert (old.recipe, existing.id, built.id) == (None, "existing-cuda12.4-sm86", "theirs-cpu")
+    assert existing.recipe.stack.steps == built.recipe.stack.steps == ()
 
 
 def test_the_first_framework_is_the_files_first(plan):

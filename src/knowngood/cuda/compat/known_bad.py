@@ -27,6 +27,7 @@ class KnownBad:
     cause: str | None = None
     intermittent: bool = False  # warn and repeat the gate, rather than exclude
     source: str | None = None
+    release: str | None = None  # of the framework: "2.5.1", or "2.5" for all of 2.5
 
     def __post_init__(self) -> None:
         if self.cuda is not None:
@@ -65,6 +66,12 @@ def _shipped() -> tuple[KnownBad, ...]:
     return tuple(replace(bad, gpus=tuple(bad.gpus), drivers=tuple(bad.drivers)) for bad in rows)
 
 
+def is_release(release: str | None, named: str) -> bool:
+    """Whether `named` means this release. As people speak, 2.5 means 2.5.1 too."""
+    wanted = named.partition("+")[0].split(".")
+    return [*(release or "").partition("+")[0].split("."), "0"][: len(wanted)] == wanted
+
+
 def known_problems(
     framework: str | None,
     cuda: str | None,
@@ -72,12 +79,14 @@ def known_problems(
     driver_branch: int | None,
     command: str | None,
     known_bad: Iterable[KnownBad] = (),
+    release: str | None = None,
 ) -> tuple[KnownBad, ...]:
     """The shipped entries and the user's that apply. What is not given matches no selector."""
     return tuple(
         bad
         for bad in (*_shipped(), *known_bad)
         if bad.framework in (None, framework)
+        and (bad.release is None or is_release(release, bad.release))
         and (not bad.gpus or gpu in bad.gpus)
         and (not bad.drivers or driver_branch in bad.drivers)
         and (bad.cuda is None or (cuda is not None and _within(cuda, bad.cuda)))

@@ -50,6 +50,8 @@ class Build(BaseModel, frozen=True, extra="forbid"):
     then: Line = ""
     dockerfile: Line = ""
     bundles: Many[Literal["ocrfix", "supervisor"]] = ()
+    revision: Annotated[int, Field(ge=0)] = 0
+    tool: bool = False
     values: dict[str, Line] = {}
 
     prefix: Annotated[str, matching(r"(/[\w.-]+)+", "an absolute path")] = "/opt/env"

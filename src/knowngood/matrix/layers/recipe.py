@@ -37,9 +37,11 @@ class Needs:
     skip: tuple[str, ...] = ()
     provides: tuple[str, ...] = ()  # NAME==VERSION
     constraints: tuple[str, ...] = ()
-    requirements: bool = False  # the workload's requirements file as well
+    requirements: bool = False  # the workload's requirements files as well
     cuda: str = ""
     glibc: str = PORTABLE_GLIBC
+    as_of: str = ""  # no package newer than this day, which is in ISO form
+    index: str = ""  # the folder of PyTorch's index that holds `pip`, such as "cu118"
 
     @property
     def installs(self) -> bool:
@@ -61,13 +63,15 @@ class Step:
     remove: tuple[str, ...]
     bundles: tuple[str, ...]
     fragment: str
+    revision: int = 0  # raised when a change to a shipped layer's text can change a result
+    tool: bool = False  # its packages are knowngood's own, and no part of what is tested
 
 
 @dataclass(frozen=True, eq=False)
 class Stack:
     """All that the GPU generations of one framework and CUDA version share."""
 
-    steps: tuple[Step, ...]  # each after those it depends on; the last is the image
+    steps: tuple[Step, ...]  # each after those it depends on; the last is the image. May be empty
     framework: Step
     release: str
     nvcc: str

@@ -9,7 +9,7 @@ from knowngood.matrix.layers.choose import choose, within
 from knowngood.matrix.layers.layer import Build, Layer, fill
 from knowngood.matrix.layers.recipe import PORTABLE_GLIBC, Base, Needs, Stack, Step, Unavailable
 from knowngood.matrix.target import Target
-from knowngood.matrix.workload import Workload
+from knowngood.matrix.workload import OCRFIX, Workload
 from knowngood.system.errors import InputError, did_you_mean
 
 SM = "{{ sm }}"
@@ -32,25 +32,45 @@ class Request(NamedTuple):
     conda: tuple[str, ...] = ()
     apt: tuple[str, ...] = ()
     requirements: bool = False
+    pip: tuple[str, ...] = ()
+    as_of: str = ""
+    compiler: bool = False
+    build: tuple[str, ...] = ()
+
+    @property
+    def has_packages(self) -> bool:
+        return bool(self.conda or self.apt or self.pip or self.requirements)
 
     @classmethod
     def of(cls, target: Target, work: Workload | None) -> "Request":
-        stack = (target.framework, target.version, target.cuda, target.base)
-        if work is None:
-            return cls(*stack)
-        return cls(*stack, False, work.python, work.conda, work.apt, bool(work.requirements))
+        ocrfix, work = work is None, work or OCRFIX
+        return cls(
+            framework=target.framework,
+            release=target.version,
+            cuda=target.cuda,
+            base=target.base,
+            ocrfix=ocrfix,
+            python=target.python or work.python,
+            conda=work.conda + target.conda,
+            apt=work.apt + target.apt,
+            requirements=bool(work.requirements),
+            pip=work.pip + target.pip,
+            as_of=work.as_of or "",
+            compiler=work.compiler,
+            build=work.build,
+        )
 
 
 def assemble(layers: Mapping[str, Layer], request: Request) -> Stack:
-    if request.python and not within(request.python, ">=3.8"):
-        raise Unavailable(f"The supervisor needs Python 3.8 or later, not {request.python}.")
+    if request.python and not within(request.python, ">=3.6"):
+        raise Unavailable(f"Images have Python 3.6 or later, not {request.python}.")
     name, release, cuda, base, *_ = request
     python = request.python and ".".join(request.python.split(".")[:2])
     build = choose(layers[name], name, cuda, bool(base), release, python)
     assembly = _Assembly(layers, request, build)
 
     top = framework = assembly.add(name)
-    if request.conda or request.apt or request.requirements:
+    if request.has_packages:
         top = assembly.add_workload_packages(top)
     for later in (build.then, "versions", "supervisor", "ocrfix" * request.ocrfix, "workload"):
         if later:
@@ -103,13 +123,15 @@ class _Assembly:
 
     def add_workload_packages(self, below: Step) -> Step:
         request = self.request
-        if request.requirements:
+        if request.requirements or request.pip:
             self.add(COMPILER)
         step = self.add("workload-packages", below)
         needs = replace(
             step.needs,
             conda=step.needs.conda + request.conda,
+            pip=step.needs.pip + request.pip,
             apt=step.needs.apt + request.apt,
+            as_of=request.as_of,
             requirements=request.requirements,
             cuda=(request.cuda or "") if request.conda else step.needs.cuda,
             glibc=_GLIBC.get(step.base.suite or "", PORTABLE_GLIBC),
@@ -153,6 +175,8 @@ class _Assembly:
             remove=self.filled(layer, row.remove),
             bundles=row.bundles,
             fragment=fill(layer.fragments[row.dockerfile], values, fragment),
+            revision=row.revision,
+            tool=row.tool,
         )
 
     def _needs(self, layer: Layer, row: Build, values: Mapping[str, str]) -> Needs:

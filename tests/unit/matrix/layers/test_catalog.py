@@ -63,7 +63,7 @@ def test_a_pinned_release_picks_its_row(catalog):
         (target("dynet", version="2.0"), None, "dynet 2.0 has no build for the CPU"),
         (target("dynet", "11.10", "sm86"), None, "no build for CUDA 11.10"),
         (target("dynet"), "3.11", "Python 3.11. Set workload.python to one of: 3.8"),
-        (target(), "3.7", "needs Python 3.8 or later"),
+        (target(), "3.5", "Python 3.6 or later"),
     ],
 )
 def test_a_missing_build_is_explained(catalog, cell, python, reason):
