@@ -3,8 +3,10 @@
 import hashlib
 from dataclasses import replace
 
-from knowngood.evidence.records import Attempt, Identity
+from knowngood.evidence.records import Attempt, Identity, Subject
+from knowngood.pipeline import overrides
 from knowngood.pipeline.project import Project
+from knowngood.publish.origin import Checkout
 from knowngood.publish.publisher import Publisher
 from knowngood.publish.tags import promotions
 from knowngood.system.errors import HostError
@@ -67,11 +69,26 @@ class Machine:
         self.store, self.judge = self.project.store, self.project.judge
 
     def inputs(self, cell):
-        return sha((self.cells[cell].target.id, self.code))
+        target, documents = self.cells[cell].target, self.store.documents
+        inputs = sha((target.id, self.code))
+        recipe = self.cells[cell].recipe
+        subject = Subject(
+            settings={"framework": target.framework, "hardware": target.hardware},
+            labels={"id": target.id},
+            layers={},
+            packages=documents.hold({}),
+            files=documents.hold({"train.py": f"tracked {self.code}"}),
+            archs=(recipe and recipe.archs) or (),
+            ptx_cuda=recipe and recipe.ptx_cuda,
+        )
+        self.project.describe(inputs, subject)
+        return inputs
 
     def record(self, cell, stage, verdict="passed", /, **fields):
         target = self.cells[cell].target.id
         blank = Attempt(inputs=self.inputs(cell), target=target, stage=stage, verdict=verdict)
+        if stage == "build":
+            fields["subject"] = self.judge.reach.subjects(blank.inputs)[-1]
         return self.store.add(replace(blank, **fields))
 
     def build(self, cell, variant=0, *, rehearse=True):
@@ -106,13 +123,16 @@ class Machine:
     def status(self, cell):
         return self.standing(cell).status
 
+    def withdraw(self, image, reason="because"):
+        return overrides.withdraw(self.project, image, reason, lambda: self.tag_store)
+
     def publisher(self, **flags):
-        return Publisher(self.tag_store, self.store, self.judge, self.folder, "ocrfix", **flags)
+        checkout = Checkout(self.folder, self.project.checkout.token)
+        return Publisher(self.tag_store, self.store, self.judge, checkout, "ocrfix", **flags)
 
     def publish(self, **flags):
         inputs = {cell.target.id: self.inputs(name) for name, cell in self.cells.items()}
-        first = self.project.plan.first_name
-        for promotion in promotions(self.cells.values(), inputs, self.judge, first):
+        for promotion in promotions(self.cells.values(), inputs, self.judge, self.project.plan):
             self.publisher(**flags).promote(promotion)
         self.publisher().restore()
 

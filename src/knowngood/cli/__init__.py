@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import json
 import signal
 import sys
@@ -104,6 +105,10 @@ def main() -> None:
     # Either one cleans up containers and jobs, also in a background job that inherits SIG_IGN.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # which `nohup` asks for
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Searching for cycles, while importing and again on exit, is a tenth of a short command's time.
     gc.set_threshold(50_000)
     code = invoke(sys.argv[1:])

@@ -26,8 +26,11 @@ def command(
             locking.require(project, cells, bootstrap=bootstrap)
         # Base images are left as the lock has them, so that rendering needs no image registry.
         failures = locking.update(project, cells, bootstrap=bootstrap, pin_bases=False)
+        folder = rendering.shown_in(project)
         written = {
-            cell.id: str(rendering.write(project, cell, bootstrap=bootstrap) / "Dockerfile")
+            cell.id: str(
+                rendering.write(project, cell, folder / cell.id, bootstrap=bootstrap) / "Dockerfile"
+            )
             for cell in cells
             if cell.target.id not in failures
         }

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from knowngood.evidence.records import AWAITING_REPORT, Attempt
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
 from knowngood.results.status import table
@@ -37,10 +38,22 @@ class Session:
                 yield
             except HostError as error:
                 self.errors.append(error)
+            self.errors += self._hidden_faults()
             try:
                 self.project.push_evidence()
             except HostError as error:
                 self.errors.append(error)
+
+    def _hidden_faults(self) -> Iterator[HostError]:
+        """A retest that could not run leaves a cell `passed`, but is no success."""
+        added = self.project.store.added
+        last = {each.cell: each for each in added if isinstance(each, Attempt) and each.cell}
+        for cell in self.cells:
+            attempt = last.get(cell.id)
+            if not attempt or attempt.verdict != "inconclusive" or attempt.cause == AWAITING_REPORT:
+                continue
+            if self.project.standing(cell).attempt != attempt:
+                yield HostError(f"{cell.id}: not tested again ({attempt.cause}). {attempt.reason}")
 
     def build(
         self, bootstrap: bool | None, *, locked: bool, rebuild: bool, retest: bool = False
@@ -78,7 +91,7 @@ class Session:
         """Show the cells, and return the exit code. A failure outranks a host's fault."""
         views = self.project.views(self.cells)
         errors = list(dict.fromkeys(map(str, self.errors)))
-        text = table.describe(views, self.project.store)
+        text = table.describe(views, self.project.store, self.project.destination.reference)
         if advise:
             text += self._run_line(views)
         for error in errors:

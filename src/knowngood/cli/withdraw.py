@@ -22,7 +22,7 @@ def command(image: str, reason: str, file: Path, as_json: bool) -> int:
     project = Project.open(file)
     with project.exclusive():
         project.pull_evidence()
-        withdrawal = overrides.withdraw(project, image, reason)
+        withdrawal = overrides.withdraw(project, image, reason, project.destination.tag_store)
         project.push_evidence()
         publishing.publisher(project).restore()
         project.push_evidence()

@@ -1,10 +1,23 @@
 """The rules of evidence, as pure functions. Only what they call `passed` is ever published."""
 
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from knowngood.evidence.documents import Documents
 from knowngood.evidence.ledger import Ledger
-from knowngood.evidence.records import AWAITING_REPORT, Attempt, Identity, Limits, Stage
+from knowngood.evidence.reach import Reach
+from knowngood.evidence.records import (
+    AWAITING_REPORT,
+    Attempt,
+    Identity,
+    Limits,
+    Origin,
+    Publication,
+    Stage,
+    Withdrawal,
+)
 from knowngood.matrix.plan import Cell
 from knowngood.matrix.target import CPU
 
@@ -12,6 +25,7 @@ Status = Literal["excluded", "pending", "untested", "passed", "failed", "flaky",
 
 # A failure with one of these causes lapses when that limit rises.
 _LIMIT_OF = {"timeout": "timeout", "hang": "stall", "host-out-of-memory": "memory"}
+DATA = "data "  # in the criteria, what comes before a mount's target
 
 
 @dataclass(frozen=True)
@@ -22,6 +36,8 @@ class Terms:
     limits: Limits
     candidates: str | None  # the candidate repository; None without a registry
     rehearsal: Literal["required", "advisory", "off"]
+    patterns: Mapping[str, str | None] = field(default_factory=dict)  # `epoch_done` and `loss`
+    marks: Callable[[], Iterable[str]] = tuple  # this project's; see `Origin.project`
 
 
 @dataclass(frozen=True)
@@ -40,31 +56,97 @@ class Standing:
 class Judge:
     ledger: Ledger
     terms: Terms
+    reach: Reach
+    documents: Documents
+    log: Callable[[Attempt], str]
 
     def counts(self, attempt: Attempt) -> bool:
-        """Whether this is a failure that nobody dismissed and no raised limit has outdated."""
+        """Whether this is a failure that nobody dismissed and nothing has outdated."""
+        return self._stands(attempt) and self._share_data(attempt.criteria, self.terms.criteria)
+
+    def _stands(self, attempt: Attempt) -> bool:
+        """As `counts`, for the data that it ran on."""
         if attempt.verdict != "failed" or self.ledger.dismissal(attempt):
+            return False
+        if self._now_matches(attempt):
             return False
         limit = _LIMIT_OF.get(attempt.cause or "")
         if limit is None or attempt.limits is None:
             return True
         return bool(getattr(self.terms.limits, limit) <= getattr(attempt.limits, limit))
 
-    def failures(self, cell: Cell, inputs: str) -> list[Attempt]:
-        """Failed trainings that stand against the cell. They follow the inputs, not the digest."""
-        return [
-            attempt
-            for attempt in self.ledger.attempts(inputs, "training")
-            if self.counts(attempt) and _could_be(attempt, cell)
+    def _share_data(self, first: str | None, second: str | None) -> bool:
+        """Whether two sets of criteria name the same data. So it is taken, where none can tell."""
+        if first == second:
+            return True
+        one, other = self.documents.get(first), self.documents.get(second)
+        return one is None or other is None or _data(one) == _data(other)
+
+    def _now_matches(self, failure: Attempt) -> bool:
+        """Whether all that it lacked was a match, and corrected patterns find one in its log."""
+        if not failure.unmatched or (then := self.documents.get(failure.criteria)) is None:
+            return False
+        lines = [
+            line for line in self.log(failure).split("\n") if not line.startswith("knowngood: ")
         ]
+        for key in failure.unmatched:
+            pattern = self.terms.patterns.get(key)
+            if pattern == then.get(key) or (
+                pattern and not any(map(re.compile(pattern).search, lines))
+            ):
+                return False
+        return True
+
+    def is_current(self, attempt: Attempt) -> bool:
+        """Whether it was judged as a run would be today, and watched for as long."""
+        watched = attempt.limits is None or attempt.limits.grace >= self.terms.limits.grace
+        return watched and attempt.criteria == self.terms.criteria
+
+    def withdrawal(self, inputs: str) -> Withdrawal | None:
+        return next((o for o in self.reach.objections(inputs) if isinstance(o, Withdrawal)), None)
+
+    def failures(self, cell: Cell | None, inputs: str) -> list[Attempt]:
+        """Failed trainings that stand against the cell, or with none against any host.
+
+        They follow the subject, not the digest.
+        """
+        return list(filter(self.counts, self._failed(cell, inputs)))
+
+    def _failed(self, cell: Cell | None, inputs: str) -> list[Attempt]:
+        found = (each for each in self.reach.objections(inputs) if isinstance(each, Attempt))
+        return [each for each in found if cell is None or _could_be(each, cell)]
+
+    def doubts(self, cell: Cell | None, inputs: str) -> list[Attempt]:
+        """The failures that stand against a published image.
+
+        Other data does not clear it until it has passed on some data that it never failed on.
+        """
+        failed = list(filter(self._stands, self._failed(cell, inputs)))
+        for each in self.ledger.attempts(inputs, "training") if failed else ():
+            proves = each.verdict == "passed" and (cell is None or _could_be(each, cell))
+            if proves and not any(self._share_data(each.criteria, f.criteria) for f in failed):
+                return list(filter(self.counts, failed))
+        return failed
 
     def taint(self, inputs: str, cell: Cell | None = None) -> str | None:
         """What stands against an image of these inputs: for one cell, or on any host at all."""
-        if withdrawal := self.ledger.withdrawal(inputs):
+        if withdrawal := self.withdrawal(inputs):
             return f"withdrawn: {withdrawal.reason}"
-        trainings = self.ledger.attempts(inputs, "training")
-        failed = self.failures(cell, inputs) if cell else list(filter(self.counts, trainings))
+        failed = self.doubts(cell, inputs)
         return f"failed since ({failed[-1].cause}): {failed[-1].reason}" if failed else None
+
+    def is_ours(self, origin: Origin | None) -> bool:
+        """Projects that share an image's name share its tags, and with a registry its evidence."""
+        if origin is None or not origin.project:
+            return True
+        return any(mark in origin.project for mark in self.terms.marks())
+
+    def holder(self, repository: str, tag: str) -> Publication | None:
+        """What the tag names, unless that is another project's image."""
+        held = self.ledger.holder(repository, tag)
+        if held is None or self.is_ours(held.origin) or self.reach.is_present(held.inputs):
+            return held
+        return None
 
     def passes(self, cell: Cell, inputs: str, image: Identity) -> list[Attempt]:
         """Passes of this very image on the cell's hardware, under any criteria."""
@@ -95,17 +177,22 @@ class Judge:
         if cell.recipe is None:
             return Standing("excluded", cell.cause, cell.reason)
         image = self.image(inputs)
-        if withdrawal := self.ledger.withdrawal(inputs):
+        if withdrawal := self.withdrawal(inputs):
             reason = f"Withdrawn by {withdrawal.by}: {withdrawal.reason}"
+            if why := self.reach.why(withdrawal, inputs):
+                reason = f"{reason.rstrip('.')}.{why}"
             return Standing("failed", "withdrawn", reason, image=image)
         failures = self.failures(cell, inputs)
         unready = self.readiness(cell, inputs)
-        if unready and failures:
-            return replace(_decided_by(failures[-1]), image=image)
         if unready:
-            return replace(unready, image=image)
-        assert image
-        return replace(self._trained(cell, inputs, image, failures), image=image)
+            standing = _decided_by(failures[-1]) if failures else unready
+        else:
+            assert image
+            standing = self._trained(cell, inputs, image, failures)
+        if standing.attempt and standing.attempt.inputs != inputs:
+            why = self.reach.why(standing.attempt, inputs)
+            standing = replace(standing, reason=f"{standing.reason or ''}{why}".strip())
+        return replace(standing, image=image)
 
     def readiness(self, cell: Cell, inputs: str) -> Standing | None:
         """Why there is no inspected image to train, if there is none."""
@@ -135,7 +222,7 @@ class Judge:
         self, cell: Cell, inputs: str, image: Identity, failures: list[Attempt]
     ) -> Standing:
         ever = self.passes(cell, inputs, image)
-        passes = tuple(attempt for attempt in ever if attempt.criteria == self.terms.criteria)
+        passes = tuple(attempt for attempt in ever if self.is_current(attempt))
         if failures:
             standing = _contested(failures, ever)
             # Under new criteria a run is news, although it cannot erase the failure.
@@ -195,6 +282,10 @@ class Judge:
         host = cell.target.gpu + (f" GPU with driver {cell.driver}" if cell.driver else " GPU")
         reason = f"{passes} of {cell.repeat} passes so far." if passes else f"No {host} has run it."
         return Standing("untested", reason=reason, attempt=rehearsal, needs=needs)
+
+
+def _data(criteria: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for key, value in criteria.items() if key.startswith(DATA)}
 
 
 def _ran(attempt: Attempt, image: Identity) -> bool:

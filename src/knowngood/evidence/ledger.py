@@ -3,12 +3,20 @@
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
-from knowngood.evidence.records import Attempt, Dismissal, Publication, Record, Stage, Withdrawal
+from knowngood.evidence.records import (
+    Attempt,
+    Dismissal,
+    Objection,
+    Publication,
+    Record,
+    Stage,
+    Subject,
+    Withdrawal,
+)
 
-
-def _order(record: Record) -> tuple[str, str]:
-    return record.at, record.id
+_order = attrgetter("order")
 
 
 class Ledger:
@@ -22,10 +30,13 @@ class Ledger:
         self._attempts: dict[str, list[Attempt]] = defaultdict(list)
         self._history: dict[str, list[Attempt]] = defaultdict(list)
         self._tags: dict[tuple[str, str], list[Publication]] = defaultdict(list)
-        self._publications: dict[tuple[str, str], list[Publication]] = defaultdict(list)
+        self._publications: dict[str, list[Publication]] = defaultdict(list)
         self._dismissals: dict[str, Dismissal] = {}
-        self._withdrawals: dict[str, list[Withdrawal]] = defaultdict(list)
-        self.latest = ""
+        self._outgrown: set[str] = set()
+        self._objections: dict[str, list[Objection]] = defaultdict(list)
+        self._subjects: dict[str, list[Subject]] = defaultdict(list)
+        self.latest = ""  # the time of the last record
+        self.clock = ""  # its place in the order, which a wrong clock may have put far ahead
         for record in sorted(records, key=_order):
             self.add(record)
 
@@ -33,18 +44,26 @@ class Ledger:
         if record.id in self.by_id:
             return
         self.by_id[record.id] = record
-        self.latest = max(self.latest, record.at)
+        if record.order[0] >= self.clock:
+            self.latest, self.clock = record.at, record.order[0]
+        subject = record.subject if isinstance(record, Attempt | Publication) else None
+        if subject and subject not in self._subjects[record.inputs]:
+            self._subjects[record.inputs].append(subject)
         if isinstance(record, Attempt):
             insort(self._attempts[record.inputs], record, key=_order)
             insort(self._history[record.target], record, key=_order)
+            if (record.stage, record.verdict) == ("training", "failed"):
+                insort(self._objections[record.inputs], record, key=_order)
         elif isinstance(record, Publication):
-            insort(self._publications[record.repository, record.inputs], record, key=_order)
+            insort(self._publications[record.inputs], record, key=_order)
             for tag in record.tags:
                 insort(self._tags[record.repository, tag], record, key=_order)
+        elif isinstance(record, Dismissal) and record.outgrown:
+            self._outgrown.add(record.outgrown)
         elif isinstance(record, Dismissal):
             self._dismissals[record.attempt] = record
         else:
-            insort(self._withdrawals[record.inputs], record, key=_order)
+            insort(self._objections[record.inputs], record, key=_order)
 
     def attempts(self, inputs: str, *stages: Stage) -> list[Attempt]:
         """The attempts on these inputs: at the stages named, or at all of them."""
@@ -59,7 +78,21 @@ class Ledger:
         return self._dismissals.get(attempt.id)
 
     def withdrawal(self, inputs: str) -> Withdrawal | None:
-        return next(iter(self._withdrawals.get(inputs, ())), None)
+        """Of these very inputs. The judge knows which others reach them."""
+        return next((o for o in self.objections(inputs) if isinstance(o, Withdrawal)), None)
+
+    def objections(self, inputs: str) -> Sequence[Objection]:
+        return self._objections.get(inputs, ())
+
+    def all_objections(self) -> list[Objection]:
+        return [each for found in list(self._objections.values()) for each in found]
+
+    def is_outgrown(self, objection: Objection) -> bool:
+        return objection.id in self._outgrown
+
+    def subjects(self, inputs: str) -> Sequence[Subject]:
+        """Empty for the inputs of a release that recorded none."""
+        return self._subjects.get(inputs, ())
 
     def moves(self, repository: str, tag: str) -> Sequence[Publication]:
         return self._tags.get((repository, tag), ())
@@ -70,7 +103,10 @@ class Ledger:
         return moves[-1] if moves and not moves[-1].removed else None
 
     def publications(self, repository: str, inputs: str) -> Sequence[Publication]:
-        return self._publications.get((repository, inputs), ())
+        return [each for each in self.publications_of(inputs) if each.repository == repository]
+
+    def publications_of(self, inputs: str) -> Sequence[Publication]:
+        return self._publications.get(inputs, ())
 
     def tags(self, repository: str) -> list[str]:
         return sorted(tag for where, tag in self._tags if where == repository)

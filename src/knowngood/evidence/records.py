@@ -1,5 +1,6 @@
 """The records that evidence is made of. Each is about one set of build inputs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -38,6 +39,7 @@ class Limits:
     timeout: float
     stall: float
     memory: int
+    grace: float = 0
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,42 @@ class Gpu:
     proof: str | None = None  # how it is known that the workload computed on it
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What an image was made from, as the user gave it. Long lists are named by their hashes."""
+
+    settings: dict[str, str]
+    labels: dict[str, str]  # settings that name the image, and cannot change how it trains
+    layers: dict[str, str]  # the files of the user's own layers
+    packages: str
+    files: str
+    release: str | None = None  # the framework's
+    archs: tuple[str, ...] = ()  # its GPU code; empty if unknown
+    ptx_cuda: str | None = None
+
+    @property
+    def target(self) -> str:
+        return self.labels["id"]
+
+    @property
+    def footing(self) -> str:
+        """Subjects with the same footing differ at most in files and labels."""
+        return f"{self.packages} {sorted(self.settings.items())}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class _Header:
     version: int = VERSION
     id: str = ""  # a hash of the file; like `at`, it is set when the record is stored
     at: str = ""
+    after: str | None = None  # takes the place of `at` in the order, if a known record is later
     inputs: str
     target: str
+
+    @property
+    def order(self) -> tuple[str, str]:
+        """Effects follow their causes in this order, whatever the clocks said."""
+        return self.after or self.at, self.id
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +98,7 @@ class Attempt(_Header):
     image: Identity | None = None
     repository: str | None = None  # push: where the candidate went
     size: int | None = None
+    subject: Subject | None = None  # build
     cause: str | None = None
     reason: str | None = None
     fix: str | None = None
@@ -99,11 +131,12 @@ class Attempt(_Header):
 
 @dataclass(frozen=True)
 class Origin:
-    """How old the checkout behind an image is."""
+    """Which checkout is behind an image, and how old it is."""
 
     built: str  # when its inputs were first built
     commit: str | None = None
     committed: int | None = None
+    project: tuple[str, ...] = ()  # marks, of which any two checkouts of a project share one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,15 +150,20 @@ class Publication(_Header):
     tags: tuple[str, ...]
     image: Identity
     origin: Origin
+    subject: Subject | None = None
     removed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Dismissal(_Header):
-    """A person's word that one failed attempt does not count."""
+    """A person's word that one failed attempt does not count.
+
+    With `outgrown`, it says only that the work has changed since that failure or withdrawal.
+    """
 
     kind: Literal["dismissal"] = "dismissal"
     attempt: str
+    outgrown: str | None = None
     reason: str
     by: str
 
@@ -140,4 +178,16 @@ class Withdrawal(_Header):
     by: str
 
 
+Objection = Attempt | Withdrawal  # of attempts, only failed trainings
 Record = Attempt | Publication | Dismissal | Withdrawal
+
+
+def caveats(attempts: Iterable[Attempt]) -> list[str]:
+    """What must be said wherever these results are shown."""
+    found = []
+    for attempt in attempts:
+        if attempt.carried_by:
+            found.append(f"report carried in by {attempt.carried_by}")
+        if attempt.unenforced:
+            found.append(f"not enforced: {', '.join(attempt.unenforced)}")
+    return list(dict.fromkeys(found))

@@ -18,11 +18,12 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from knowngood.evidence import documents
 from knowngood.evidence.ledger import Ledger
 from knowngood.evidence.records import VERSION, Attempt, Record, Withdrawal
 from knowngood.system import console
 from knowngood.system.errors import InputError
-from knowngood.system.files import write_atomically
+from knowngood.system.files import read_or_empty, write_atomically
 
 _R = TypeVar("_R", bound=Record)
 _TIME = "%Y-%m-%dT%H:%M:%S.%fZ"
@@ -49,16 +50,18 @@ def file_name(record: Record) -> str:
 
 
 def is_evidence(name: str) -> bool:
-    return _NAME.fullmatch(name) is not None
+    return bool(_NAME.fullmatch(name) or documents.NAME.fullmatch(name))
 
 
 def is_intact(name: str, content: bytes) -> bool:
     match = _NAME.fullmatch(name)
-    return match is not None and (match["suffix"] == "log" or match["id"] == _hash(content))
+    if match is None:
+        return documents.is_intact(name, content)
+    return match["suffix"] == "log" or match["id"] == _hash(content)
 
 
 def list_files(folder: Path) -> Iterator[str]:
-    """The names of the records and logs in an evidence folder."""
+    """The names of the records, logs and documents in an evidence folder."""
     if folder.is_dir():
         for entry in os.scandir(folder):
             if entry.is_dir():
@@ -70,14 +73,17 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.damaged: set[str] = set()
+        self.added: list[Record] = []  # by this process
         self.ledger = Ledger()
+        self.documents = documents.Documents(folder)
         self._lock = threading.Lock()
         self.reload()
 
     def reload(self) -> None:
         with self._lock:
             warned, self.damaged = self.damaged, set()
-            names = (name for name in list_files(self.folder) if name.endswith(".json"))
+            files = (name for name in list_files(self.folder) if name.endswith(".json"))
+            names = (name for name in files if not name.startswith(documents.FOLDER))
             self.ledger.reset(filter(None, map(self._read, names)))
             for name in sorted(self.damaged - warned):
                 console.warn(f"{self.folder / name} is damaged. Restore it from a copy if you can.")
@@ -85,12 +91,19 @@ class Store:
     def add(self, record: _R, log: str | None = None) -> _R:
         """Stamp a record, write it, and return it as stored."""
         with self._lock:
-            stamped = replace(record, at=self._now())
+            at, after = self._now()
+            stamped = replace(record, at=at, after=after)
             content = _adapter().dump_json(stamped, indent=1, exclude={"id"}, exclude_none=True)
             stored = replace(stamped, id=_hash(content))
             write_atomically(self.folder / file_name(stored), content)
             self.ledger.add(stored)
+            self.added.append(stored)
         # The record goes first: a disk with no room for the log must not lose a failure.
+        if isinstance(record, Attempt):
+            subject = record.subject
+            self.documents.save(
+                [record.criteria, *((subject.files, subject.packages) if subject else ())]
+            )
         if log:
             write_atomically(self.log_path(stored), log.encode(errors="replace"))
         return stored
@@ -100,7 +113,7 @@ class Store:
         path = self.folder / name
         if not is_evidence(name):
             return False
-        if path.exists() and not (name in self.damaged and is_intact(name, content)):
+        if path.exists() and (not is_intact(name, content) or is_intact(name, read_or_empty(path))):
             return False
         write_atomically(path, content)
         return True
@@ -108,12 +121,16 @@ class Store:
     def log_path(self, record: Record) -> Path:
         return (self.folder / file_name(record)).with_suffix(".log")
 
-    def _now(self) -> str:
-        """Later than everything known, so that a slow clock cannot reorder cause and effect."""
-        now = datetime.now(timezone.utc).replace(tzinfo=None)
-        if self.ledger.latest:
-            now = max(now, datetime.strptime(self.ledger.latest, _TIME) + timedelta(microseconds=1))
-        return now.strftime(_TIME)
+    def log(self, record: Record) -> str:
+        return read_or_empty(self.log_path(record)).decode(errors="replace")
+
+    def _now(self) -> tuple[str, str | None]:
+        """The time; and, if that would put it before a known record, a later place in the order."""
+        now = datetime.now(timezone.utc).strftime(_TIME)
+        if now > self.ledger.clock:
+            return now, None
+        later = datetime.strptime(self.ledger.clock, _TIME) + timedelta(microseconds=1)
+        return now, later.strftime(_TIME)
 
     def _read(self, name: str) -> Record | None:
         with open(f"{self.folder}/{name}", "rb") as file:

@@ -1,4 +1,4 @@
-"""What a pass depends on beyond the image, as one hash."""
+"""What a pass depends on beyond the image."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from knowngood.evidence.judge import DATA
 from knowngood.gate.job import Data
 from knowngood.matrix.model import Gate
 from knowngood.matrix.workload import Mount, Workload
@@ -29,13 +30,19 @@ def locate(mount: Mount, folder: Path) -> Data:
     return Data(source, str(PurePosixPath("/workload", mount.target)), mount.version is None)
 
 
-def criteria(workload: Workload, gate: Gate, located: Sequence[Data], cache: Path) -> str:
-    fingerprints = {
-        mount.target: mount.version or fingerprint(data.source, cache)
-        for mount, data in zip(workload.data, located, strict=True)
+def criteria(
+    workload: Workload, gate: Gate, located: Sequence[Data], cache: Path
+) -> dict[str, str]:
+    """A key that is unset is left out, so that a release which adds one outdates no pass."""
+    settings = workload.model_dump(include=_JUDGED_BY, exclude_defaults=True)
+    found = {
+        key: each if isinstance(each, str) else json.dumps(each, sort_keys=True)
+        for key, each in settings.items()
     }
-    terms = [LOGIC, workload.model_dump(include=_JUDGED_BY), gate.gpus, fingerprints]
-    return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
+    for mount, data in zip(workload.data, located, strict=True):
+        version = mount.version or fingerprint(data.source, cache)
+        found[DATA + mount.target] = version + ", writable" * mount.writable
+    return found | {"gate.gpus": str(gate.gpus), "the meaning of a pass": str(LOGIC)}
 
 
 def fingerprint(source: Path, cache: Path) -> str:

@@ -32,7 +32,7 @@ def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Build:
             base_image.ensure(project.engine, each.suite)
     return build.Build(
         id=cell.target.id,
-        folder=rendering.write(project, cell, bootstrap=bootstrap),
+        folder=rendering.write(project, cell, project.context_folder(cell), bootstrap=bootstrap),
         tag=f"{project.names.candidates}:{candidate_tag(project, cell)}",
         dockerfile=context.dockerfile,
         size=cell.recipe.size,
@@ -58,6 +58,7 @@ def _attempt(project: Project, cell: Cell, built: build.Built, log: str) -> Atte
         target=cell.target.id,
         stage="build",
         verdict="passed",
+        subject=project.subject(cell),
         seconds=round(built.seconds, 1),
     )
     if built.image_id and built.config_digest:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from knowngood.cuda.causes import CAUSES
 from knowngood.evidence.records import Attempt, Identity, Stage
 from knowngood.matrix.plan import Cell
+from knowngood.pipeline.destination import Registry
 from knowngood.pipeline.project import Project, one_per_target
 from knowngood.system import console
 from knowngood.system.errors import HostError
@@ -28,8 +29,8 @@ def ensure(
     for cell in missing:
         if _obstacle(project, cell) == "inspection":
             _inspect(project, cell)
-        if project.matrix.registry and _obstacle(project, cell) in ("push", None):
-            _push(project, cell)
+        if isinstance(project.destination, Registry) and _obstacle(project, cell) in ("push", None):
+            _push(project, project.destination, cell)
 
 
 def _has_work(project: Project, cell: Cell, retest: bool) -> bool:
@@ -51,13 +52,7 @@ def _is_in_place(project: Project, cell: Cell) -> bool:
     image = project.judge.image(project.inputs(cell))
     if image is None or _obstacle(project, cell):
         return False
-    if not project.matrix.registry:
-        return image.digest in project.engine_tags().values() or _is_in_engine(project, cell)
-    # A registry may expire candidates. Once an image is published, that costs nothing.
-    names = [project.names.candidates]
-    if project.standing(cell).status == "passed":
-        names.append(project.names.published)
-    return any(project.repository(name).digest(image.digest) for name in names)
+    return project.destination.holds(image, passed=project.standing(cell).status == "passed")
 
 
 def _is_in_engine(project: Project, cell: Cell) -> bool:
@@ -104,22 +99,16 @@ def _inspect(project: Project, cell: Cell) -> None:
     project.store.add(replace(attempt, image=built, seconds=round(time.monotonic() - started, 1)))
 
 
-def _push(project: Project, cell: Cell) -> None:
+def _push(project: Project, registry: Registry, cell: Cell) -> None:
     from knowngood.pipeline.building import candidate_tag
 
     attempt, built = _blank(project, cell, "push")
-    name = project.names.candidates
+    name = registry.candidates
     # Two machines may build the same inputs differently. Each candidate keeps a tag of its own.
     tag = f"{candidate_tag(project, cell)}-{built.short[:6]}"
     console.say(f"{cell.target.id}: pushing to {name}")
     try:
-        project.engine.tag(built.digest, name, tag)
-        project.engine.push(name, tag)
-        manifest = project.repository(name).manifest(tag)
-        if manifest is None or manifest.config != built.config:
-            raise HostError(f"{name}:{tag} does not read back as the image that was pushed.")
+        attempt = replace(attempt, image=registry.push(built, tag))
     except HostError as error:
         attempt = replace(attempt, verdict="inconclusive", cause="push-refused", reason=str(error))
-    else:
-        attempt = replace(attempt, image=Identity("manifest", manifest.digest, built.config))
     project.store.add(replace(attempt, repository=name))

@@ -5,42 +5,37 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from filelock import FileLock, Timeout
 
+from knowngood.evidence import history
 from knowngood.evidence.judge import Judge, Standing, Terms
-from knowngood.evidence.records import Limits
+from knowngood.evidence.reach import Reach
+from knowngood.evidence.records import Attempt, Limits, Subject
 from knowngood.evidence.store import Store
 from knowngood.gate.criteria import criteria, locate
 from knowngood.gate.job import Data
 from knowngood.images.lock import Lock
-from knowngood.images.render import Renderer, Source
+from knowngood.images.render import Renderer, Source, Subjects
 from knowngood.matrix import file as matrix_file
 from knowngood.matrix.layers import Catalog, Recipe
 from knowngood.matrix.plan import Cell, make_plan
 from knowngood.matrix.workload import OCRFIX
+from knowngood.pipeline.destination import Destination, LocalEngine, Registry
+from knowngood.publish.origin import Checkout
 from knowngood.results.status.view import View, view_of
 from knowngood.system import console
 from knowngood.system.engine import Engine, connect
 from knowngood.system.errors import InputError
 from knowngood.system.files import write_atomically
+from knowngood.system.registry.addresses import Address
 
 if TYPE_CHECKING:
-    from knowngood.evidence.exchange import Exchange
     from knowngood.results.known_good import KnownGood
     from knowngood.system.registry.repository import Repository
-
-
-@dataclass(frozen=True)
-class Names:
-    """The two repositories, as Docker spells them."""
-
-    published: str
-    candidates: str
 
 
 class Project:
@@ -53,11 +48,8 @@ class Project:
         self.state = self.folder / ".knowngood"
         self.lock_path = self.folder / file.path.with_suffix(".lock").name
         self.plan = make_plan(file, catalog)
-        registry = (self.matrix.registry or "").removeprefix("http://")
-        published = f"{registry}/{self.matrix.image}".removeprefix("/")
-        self.names = Names(published, f"{published}-candidate")
         self._inputs: dict[str, str] = {}
-        self._listing: tuple[str, dict[str, str]] | None = None
+        self._present: dict[str, Subject] = {}
 
     @classmethod
     def open(cls, path: Path) -> Project:
@@ -106,10 +98,18 @@ class Project:
     def renderer(self) -> Renderer:
         return Renderer(self.catalog, self.lock, self.source, self.matrix.image)
 
+    @cached_property
+    def subjects(self) -> Subjects:
+        return Subjects(self.lock, self.source, self.matrix.image)
+
     def save_lock(self, lock: Lock) -> None:
         lock.save(self.lock_path)
+        self.use_lock(lock)
+
+    def use_lock(self, lock: Lock) -> None:
         self.lock = lock
         self.renderer = Renderer(self.catalog, lock, self.source, self.matrix.image)
+        self.subjects = Subjects(lock, self.source, self.matrix.image)
         self._inputs.clear()
 
     def inputs(self, cell: Cell) -> str:
@@ -121,15 +121,24 @@ class Project:
         return self._inputs[cell.target.id]
 
     def _hash(self, recipe: Recipe) -> str:
-        if self.renderer.is_locked(recipe):
-            return self.renderer.render(recipe).inputs
+        if inputs := self.subjects.inputs(recipe):
+            self.describe(inputs, self.subjects.describe(recipe, self.store.documents))
+            return inputs
         # No image has this hash. It is where a failure to lock is recorded.
         needs = [step.needs for step in recipe.stack.steps]
         asked = (recipe.target, needs, self.source.code.digest)
         return hashlib.sha256(f"unlocked {asked}".encode()).hexdigest()
 
+    def describe(self, inputs: str, subject: Subject) -> None:
+        self._present[inputs] = subject
+
+    def subject(self, cell: Cell) -> Subject | None:
+        """None until the cell is locked."""
+        return self._present.get(self.inputs(cell))
+
     def context_folder(self, cell: Cell) -> Path:
-        return self.folder / "images" / "cells" / cell.id
+        """Where a build's context goes. `render` writes elsewhere, for people to read."""
+        return self.state / "contexts" / cell.target.id
 
     def bootstraps(self, given: bool | None) -> bool:
         """Whether to make the OS base here. A choice that is given is remembered."""
@@ -146,9 +155,14 @@ class Project:
     def store(self) -> Store:
         return Store(self.state / "evidence")
 
+    @property
+    def mounts(self) -> tuple[Data, ...]:
+        """The data, whether or not it is there."""
+        return tuple(locate(mount, self.folder) for mount in self.workload.data)
+
     @cached_property
     def data(self) -> tuple[Data, ...]:
-        found = tuple(locate(mount, self.folder) for mount in self.workload.data)
+        found = self.mounts
         for n, data in enumerate(found):
             if data.fingerprinted_here and not data.source.exists():
                 raise InputError(
@@ -163,26 +177,52 @@ class Project:
         rehearsal: Literal["required", "advisory", "off"] = "required"
         if self.matrix.workload:
             rehearsal = "advisory" if self.workload.rehearse else "off"
+        documents, ledger = self.store.documents, self.store.ledger
+        cache = self.state / "cache" / "fingerprints"
         terms = Terms(
-            criteria(self.workload, gate, self.data, self.state / "cache" / "fingerprints"),
-            Limits(gate.timeout, gate.stall, gate.memory),
-            self.names.candidates if self.matrix.registry else None,
+            documents.hold(criteria(self.workload, gate, self.data, cache)),
+            Limits(gate.timeout, gate.stall, gate.memory, gate.grace),
+            self.destination.candidates if self.destination.is_shared else None,
             rehearsal,
+            {"epoch_done": self.workload.epoch_done, "loss": self.workload.loss},
+            self.checkout.marks,
         )
-        return Judge(self.store.ledger, terms)
+        reach = Reach(ledger, documents, self._present)
+        return Judge(ledger, terms, reach, documents, self.store.log)
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        is_a_folder = self.matrix.workload and not self.workload.git
+        return Checkout(self.folder, self.state / "project" if is_a_folder else None)
+
+    def last_good(self, cell: Cell) -> tuple[Attempt, Subject] | None:
+        """The cell's latest pass on other inputs that nothing stands against, and what it held."""
+        found = history.last_good(cell, self.inputs(cell), self.judge)
+        subjects = self.store.ledger.subjects(found.inputs) if found else ()
+        return (found, subjects[-1]) if found and subjects else None
 
     def standing(self, cell: Cell) -> Standing:
         return self.judge.standing(cell, self.inputs(cell))
 
     def views(self, cells: Iterable[Cell]) -> list[View]:
         return [
-            view_of(cell, self.inputs(cell), self.judge, self.names.published) for cell in cells
+            view_of(cell, self.inputs(cell), self.judge, self.destination.published)
+            for cell in cells
         ]
 
     def known_good(self) -> KnownGood:
         from knowngood.results.status.published import known_good
 
-        return known_good(self.plan.cells, self.judge, self.names.published, self.matrix.image)
+        for cell in self.plan.cells if self._may_be_shared() else ():
+            self.inputs(cell)  # An image of these very inputs is ours, whoever published it.
+        return known_good(
+            self.plan.cells, self.judge, self.destination.published, self.matrix.image
+        )
+
+    def _may_be_shared(self) -> bool:
+        ledger, repository = self.store.ledger, self.destination.published
+        holders = (ledger.holder(repository, tag) for tag in ledger.tags(repository))
+        return not all(self.judge.is_ours(each.origin) for each in holders if each)
 
     # Where they are
 
@@ -190,32 +230,25 @@ class Project:
     def engine(self) -> Engine:
         return connect()
 
-    def engine_tags(self) -> dict[str, str]:
-        """The published tags in the engine. Listing is slow, so it is repeated only after work."""
-        if self._listing is None or self._listing[0] != self.store.ledger.latest:
-            self._listing = self.store.ledger.latest, self.engine.tags(self.names.published)
-        return self._listing[1]
+    @cached_property
+    def destination(self) -> Destination:
+        address = Address.of_registry(self.matrix.registry) / self.matrix.image
+        if self.matrix.registry:
+            return Registry(address, self.store, lambda: self.engine, self.state / "cache")
+        return LocalEngine(address, self.store, lambda: self.engine)
+
+    @property
+    def names(self) -> Destination:
+        return self.destination
 
     def repository(self, name: str) -> Repository:
-        """One of `names`, in the registry."""
-        from knowngood.system.registry.repository import Repository
-
-        plain = (self.matrix.registry or "").startswith("http://")
-        return Repository(f"http://{name}" if plain else name)
-
-    @cached_property
-    def _exchange(self) -> Exchange:
-        from knowngood.evidence.exchange import Exchange
-
-        repository = self.repository(self.names.candidates)
-        return Exchange(self.store, repository, self.state / "cache" / "exchange")
+        return self.destination.repository(name)
 
     def pull_evidence(self) -> int:
-        return self._exchange.pull() if self.matrix.registry else 0
+        return self.destination.pull_evidence()
 
     def push_evidence(self) -> None:
-        if self.matrix.registry:
-            self._exchange.push()
+        self.destination.push_evidence()
 
 
 def one_per_target(cells: Iterable[Cell]) -> list[Cell]:

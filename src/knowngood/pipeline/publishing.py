@@ -6,26 +6,16 @@ from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
 from knowngood.pipeline.signing import sign
 from knowngood.publish.publisher import Publisher
-from knowngood.publish.tag_stores import EngineTags, RegistryTags, TagStore
 from knowngood.publish.tags import promotions
-from knowngood.system import folders
 from knowngood.system.errors import KnownGoodError
 
 
 def publisher(project: Project, *, retarget: bool = False, rollback: bool = False) -> Publisher:
-    names = project.names
-    tag_store: TagStore
-    if project.matrix.registry:
-        published, candidates = map(project.repository, (names.published, names.candidates))
-        tag_store = RegistryTags(published, candidates)
-    else:
-        notes = folders.data() / "published"
-        tag_store = EngineTags(project.engine, names.published, project.engine_tags(), notes)
     return Publisher(
-        tag_store,
+        project.destination.tag_store(),
         project.store,
         project.judge,
-        project.folder,
+        project.checkout,
         project.source.name,
         retarget,
         rollback,
@@ -42,7 +32,7 @@ def run(
     mover = publisher(project, retarget=retarget, rollback=rollback)
     inputs = {cell.target.id: project.inputs(cell) for cell in cells if cell.recipe}
     errors = []
-    earned = promotions(cells, inputs, project.judge, project.plan.first_name)
+    earned = promotions(cells, inputs, project.judge, project.plan)
     for promotion in earned:
         try:
             mover.promote(promotion)

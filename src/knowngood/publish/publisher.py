@@ -1,13 +1,11 @@
 """Moving tags, with the guards against moving them wrongly."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
 
 from knowngood.evidence.judge import Judge
-from knowngood.evidence.records import Origin, Publication
+from knowngood.evidence.records import Origin, Publication, Subject
 from knowngood.evidence.store import Store
-from knowngood.publish import origin
+from knowngood.publish.origin import Checkout
 from knowngood.publish.tag_stores import TagStore
 from knowngood.publish.tags import Promotion
 from knowngood.system import console
@@ -19,7 +17,7 @@ class Publisher:
     tag_store: TagStore
     store: Store
     judge: Judge
-    folder: Path  # the checkout
+    checkout: Checkout
     workload: str  # its name, as in the images' labels
     retarget: bool = False
     rollback: bool = False
@@ -42,7 +40,7 @@ class Publisher:
         stuck = []
         for tag in ledger.tags(self.tag_store.name):
             held = ledger.holder(self.tag_store.name, tag)
-            if not held or not ledger.withdrawal(held.inputs) or tag.endswith(held.image.short):
+            if not held or tag.endswith(held.image.short) or not self.judge.withdrawal(held.inputs):
                 continue
             if self.tag_store.look(tag) not in (None, held.image.digest) or not self._go_back(tag):
                 stuck.append((tag, held))
@@ -60,50 +58,86 @@ class Publisher:
         noted = self.store.ledger.holder(self.tag_store.name, tag)
         is_noted = noted is not None and noted.image.digest == image.digest
         current = self.tag_store.look(tag)
+        ours = self._origin(promotion.inputs)
         if current == image.digest:
+            if (
+                noted
+                and is_noted
+                and tag != promotion.fixed
+                and self._has_gone_on(ours, noted.origin)
+            ):
+                self.tag_store.put(image, tag, ours)  # so that no commit in between takes the tag
+                return True
             return not is_noted
         if noted and noted.image.digest != current:
             self.store.add(replace(noted, tags=(tag,), removed=True))
         if current and tag == promotion.fixed:
             raise HostError(f"{reference} must never move, but it names {current}.")
-        if current and not self.retarget:
-            self._check_owner(promotion, reference, current)
-        if current and not self.rollback and self._is_backwards(promotion, tag, current):
+        if current and not self._may_move(promotion, tag, current):
+            return False
+        self.tag_store.put(image, tag, ours)
+        console.say(f"{promotion.cell.id}: published {reference}")
+        return True
+
+    def _has_gone_on(self, ours: Origin, noted: Origin) -> bool:
+        """Whether a later commit, such as a revert, gives the image that the tag already names."""
+        return (
+            bool(ours.commit)
+            and ours.commit != noted.commit
+            and not self.checkout.is_older(ours, noted)
+        )
+
+    def _may_move(self, promotion: Promotion, tag: str, current: str) -> bool:
+        reference = f"{self.tag_store.name}:{tag}"
+        moves = self.store.ledger.moves(self.tag_store.name, tag)
+        held = next((move for move in reversed(moves) if move.image.digest == current), None)
+        if held and held.inputs == promotion.inputs:
+            return True
+        theirs = held.origin if held else self.tag_store.origin(current)
+        if other := self._other_owner(promotion, current, held, theirs):
+            if not self.retarget:
+                raise KnownGoodError(
+                    f"{reference} names {other}. To move it to this project's "
+                    f"{promotion.cell.target.framework} with {self.workload}, add --retarget."
+                )
+            if theirs is None or not self.judge.is_ours(theirs):
+                return True  # Age means nothing between projects.
+        if self.rollback or (held and self.judge.withdrawal(held.inputs)):
+            return True
+        if theirs:
+            is_backwards = self.checkout.is_older(self._origin(promotion.inputs), theirs)
+        else:  # Of another checkout's image only this is known: whether it replaced ours.
+            is_backwards = any(move.inputs == promotion.inputs for move in moves)
+        if is_backwards:
             console.warn(
                 f"{reference} stays where it is: it names a newer image than this checkout's. "
                 "To go back on purpose, add --rollback."
             )
-            return False
-        self.tag_store.put(image, tag, self._origin(promotion.inputs))
-        console.say(f"{promotion.cell.id}: published {reference}")
-        return True
+        return not is_backwards
 
-    def _check_owner(self, promotion: Promotion, reference: str, current: str) -> None:
-        labels = self.tag_store.labels(current)
-        theirs = (labels.get("dev.knowngood.framework"), labels.get("dev.knowngood.workload"))
-        ours = (promotion.cell.target.framework, self.workload)
-        if theirs != ours:
-            what = "{} with {}".format(*theirs) if all(theirs) else "an image from elsewhere"
-            raise KnownGoodError(
-                f"{reference} names {what}. To move it to {ours[0]} with {ours[1]}, add --retarget."
-            )
-
-    def _is_backwards(self, promotion: Promotion, tag: str, current: str) -> bool:
-        moves = self.store.ledger.moves(self.tag_store.name, tag)
-        held = next((move for move in reversed(moves) if move.image.digest == current), None)
-        if held and (held.inputs == promotion.inputs or self.store.ledger.withdrawal(held.inputs)):
-            return False
-        if theirs := held.origin if held else self.tag_store.origin(current):
-            return origin.is_older(self._origin(promotion.inputs), theirs, self.folder)
-        # Of a stranger's image only this is known: whether it replaced ours.
-        return any(move.inputs == promotion.inputs for move in moves)
-
-    @cached_property
-    def _head(self) -> tuple[str, int] | tuple[None, None]:
-        return origin.head(self.folder) or (None, None)
+    def _other_owner(
+        self, promotion: Promotion, current: str, held: Publication | None, origin: Origin | None
+    ) -> str | None:
+        """Whose image the tag names, if not this project's of this framework."""
+        theirs: tuple[str | None, str | None]
+        if held and held.subject:  # An image that was not built here has none of our labels.
+            theirs = (held.subject.settings["framework"], held.workload)
+        else:
+            labels = self.tag_store.labels(current)
+            theirs = (labels.get("dev.knowngood.framework"), labels.get("dev.knowngood.workload"))
+        if theirs != (promotion.cell.target.framework, self.workload):
+            return "{} with {}".format(*theirs) if all(theirs) else "an image from elsewhere"
+        return None if self.judge.is_ours(origin) else "another project's image"
 
     def _origin(self, inputs: str) -> Origin:
-        return Origin(self.store.ledger.attempts(inputs, "build")[0].at, *self._head)
+        return self.checkout.origin(self.store.ledger.attempts(inputs, "build")[0].order[0])
+
+    def _subject(self, promotion: Promotion) -> Subject | None:
+        """As it was when this image was built."""
+        builds = self.store.ledger.attempts(promotion.inputs, "build")
+        return next(
+            (b.subject for b in builds if b.image and b.image.is_same(promotion.image)), None
+        )
 
     def _record(self, promotion: Promotion, tags: tuple[str, ...]) -> None:
         self.store.add(
@@ -116,6 +150,7 @@ class Publisher:
                 tags=tags,
                 image=promotion.image,
                 origin=self._origin(promotion.inputs),
+                subject=self._subject(promotion),
             )
         )
 
@@ -124,6 +159,12 @@ class Publisher:
         owner = moves[-1]
         for move in reversed(moves):
             if (move.cell, move.workload) != (owner.cell, owner.workload):
+                continue
+            if (
+                owner.origin.project
+                and move.origin.project
+                and not _are_kin(move.origin, owner.origin)
+            ):
                 continue
             still_there = (
                 self.tag_store.look(f"{move.cell}-{move.image.short}") == move.image.digest
@@ -142,3 +183,7 @@ class Publisher:
             console.say(f"{self.tag_store.name}:{tag} is removed: it has no earlier good image.")
         self.store.add(replace(held, tags=(tag,), removed=True))
         return True
+
+
+def _are_kin(one: Origin, other: Origin) -> bool:
+    return not set(one.project).isdisjoint(other.project)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from knowngood.evidence.judge import Judge
 from knowngood.evidence.records import Identity
-from knowngood.matrix.plan import Cell
+from knowngood.matrix.plan import Cell, Plan
 
 
 @dataclass(frozen=True)
@@ -30,24 +30,24 @@ def moving_tags(cell: Cell, first_name: str) -> tuple[str, ...]:
     return (cell.target.hardware, cell.id) if has_short else (cell.id,)
 
 
-def with_driverless(cells: Iterable[Cell]) -> list[Cell]:
-    """The buildable cells, and for each its twin with driver `any`, listed in the matrix or not."""
-    listed = {cell.id: cell for cell in cells}
+def with_driverless(cells: Iterable[Cell], matrix: Iterable[Cell]) -> list[Cell]:
+    """The buildable cells, each with its twin of driver `any`, unless the matrix excludes that."""
+    listed = {cell.id: cell for cell in matrix}
     found: dict[str, Cell] = {}
-    for cell in listed.values():
+    for cell in cells:
         twin = listed.get(cell.target.id) or replace(cell, driver=None)
         found |= {each.id: each for each in (twin, cell) if each.recipe}
     return list(found.values())
 
 
 def promotions(
-    cells: Iterable[Cell], inputs: Mapping[str, str], judge: Judge, first_name: str
+    cells: Iterable[Cell], inputs: Mapping[str, str], judge: Judge, plan: Plan
 ) -> list[Promotion]:
     """`inputs` is by target id."""
     found = []
-    for cell in with_driverless(cells):
+    for cell in with_driverless(cells, plan.cells):
         standing = judge.standing(cell, inputs[cell.target.id])
         if standing.status == "passed" and standing.image:
-            tags = moving_tags(cell, first_name)
+            tags = moving_tags(cell, plan.first_name)
             found.append(Promotion(cell, inputs[cell.target.id], standing.image, tags))
     return found

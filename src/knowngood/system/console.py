@@ -1,9 +1,11 @@
 """All output. Results go to stdout; progress and warnings go to stderr."""
 
+import errno
 import json
+import os
 import sys
 import threading
-from typing import Any
+from typing import Any, TextIO
 
 from knowngood.system.text import printable
 
@@ -12,8 +14,7 @@ _LOCK = threading.Lock()
 
 def say(text: str) -> None:
     """Progress, on stderr."""
-    with _LOCK:
-        print(printable(text), file=sys.stderr, flush=True)
+    _write(sys.stderr, printable(text))
 
 
 def warn(text: str) -> None:
@@ -23,6 +24,18 @@ def warn(text: str) -> None:
 def result(document: Any, text: str, *, as_json: bool) -> None:
     """A command's answer: one JSON document under `--json`, otherwise the text."""
     if as_json:
-        print(json.dumps(document, indent=2, allow_nan=False))
+        _write(sys.stdout, json.dumps(document, indent=2, allow_nan=False))
     elif text:
-        print(printable(text))
+        _write(sys.stdout, printable(text))
+
+
+def _write(stream: TextIO, line: str) -> None:
+    with _LOCK:
+        try:
+            print(line, file=stream, flush=True)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EIO):
+                raise
+            # The reader has gone, as `head` does, or the terminal has. The work goes on.
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from knowngood.evidence.store import Store, file_name
-from knowngood.pipeline import overrides
 from knowngood.system.errors import InputError
 from tests.support.evidence import Machine
 
@@ -75,7 +74,7 @@ def test_a_failure_edited_into_a_pass_still_blocks_until_mended(machine, tmp_pat
 
 def test_a_damaged_withdrawal_still_holds(machine):
     machine.release(CELL)
-    damage(machine, overrides.withdraw(machine.project, CELL, "because"))
+    damage(machine, machine.withdraw(CELL, "because"))
     assert machine.standing(CELL).cause == "withdrawn"
 
 
@@ -97,4 +96,6 @@ def test_a_name_from_elsewhere_cannot_leave_the_folder(machine):
 def test_a_slow_clock_does_not_reorder_records(machine):
     first = machine.train(CELL)
     machine.store.ledger.add(replace(first, id="ahead", at="2999-01-01T00:00:00.000000Z"))
-    assert machine.train(CELL).at == "2999-01-01T00:00:00.000001Z"
+    later = machine.train(CELL)
+    assert machine.store.ledger.attempts(later.inputs)[-1] == later
+    assert first.at < later.at == machine.store.ledger.latest < "2999"

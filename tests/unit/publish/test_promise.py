@@ -81,7 +81,7 @@ class World:
 
     def withdraw(self, machine, cell):
         try:
-            done = overrides.withdraw(machine.project, cell, "because")
+            done = machine.withdraw(cell, "because")
         except InputError:
             return
         self.known[machine].add(Fact("withdrawn", done.inputs, done.id))

@@ -2,7 +2,6 @@ import subprocess
 
 import pytest
 
-from knowngood.pipeline import overrides
 from knowngood.results.status.view import exit_code, view_of
 from knowngood.system.errors import HostError, KnownGoodError
 from tests.support.evidence import Machine
@@ -111,7 +110,7 @@ def test_withdrawing_goes_back_past_images_that_have_failed_since(machine):
     machine.code = 1
     machine.train(CPU, "failed")
     machine.code = 2
-    overrides.withdraw(machine.project, "ocrfix:cpu", "wrong results")
+    machine.withdraw("ocrfix:cpu", "wrong results")
     machine.build(CPU, variant=1)
     machine.train(CPU)
     machine.publish(rollback=True)
@@ -123,7 +122,7 @@ def test_withdrawing_goes_back_past_images_that_have_failed_since(machine):
 
 def test_with_nothing_to_go_back_to_the_moving_tags_are_removed(machine):
     digest = machine.release(CPU)
-    overrides.withdraw(machine.project, digest, "wrong results")
+    machine.withdraw(digest, "wrong results")
     machine.tag_store.deletes = False
     with pytest.raises(HostError, match="still name a withdrawn image"):
         machine.publish()

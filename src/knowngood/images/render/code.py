@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from knowngood.images.render import outputs
 from knowngood.images.render.context import MARKER
 from knowngood.images.render.ignore import Ignore
 from knowngood.images.render.tree import Tree, file_digest, is_litter
 from knowngood.system import console
-from knowngood.system.text import human_size
+from knowngood.system.files import read_or_empty
+from knowngood.system.text import human_size, some
 
 # At any depth, whatever .dockerignore says.
 _NEVER = re.compile(r"\.git|\.knowngood|\.env(\..*)?")
@@ -57,9 +59,35 @@ class _Scanner:
         if posixpath.basename(name) in _REPORT:
             if os.path.exists(f"{posixpath.dirname(path)}/badges/{MARKER}"):
                 self.left_out.add(name)
-        elif os.path.isdir(path) and any(os.path.exists(f"{path}/{sign}") for sign in _NOT_CODE):
+        elif os.path.isdir(path):
+            if any(os.path.exists(f"{path}/{sign}") for sign in _NOT_CODE):
+                self.left_out.add(name)
+        elif outputs.is_ours(Path(path)) or _hides_our_contexts(path):
             self.left_out.add(name)
         return name not in self.left_out
+
+
+def _hides_our_contexts(path: str) -> bool:
+    return path.endswith("/images/cells/.gitignore") and read_or_empty(Path(path)) == b"*\n"
+
+
+def warn_of_links(tree: Tree, root: Path, mounts: Iterable[str]) -> None:
+    """A link is copied as a link, so one that leaves the code leads nowhere in the image."""
+    places = [PurePosixPath("/workload", each) for each in (".", *mounts)]
+    lost = []
+    for name, entry in tree.entries.items():
+        if entry.kind == "link":
+            there = posixpath.normpath(
+                posixpath.join("/workload", posixpath.dirname(name), entry.digest)
+            )
+            if not any(map(PurePosixPath(there).is_relative_to, places)):
+                lost.append(f"{name} -> {entry.digest}")
+    if lost:
+        console.warn(
+            f"these links lead out of {root}, so they lead nowhere in the image: "
+            f"{some(sorted(lost))}. "
+            "Set workload.path to a folder that holds both, or mount it with workload.data."
+        )
 
 
 def _forms(path: Path) -> tuple[Path, Path]:

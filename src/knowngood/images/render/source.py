@@ -3,20 +3,20 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from knowngood.images.lock import requirements
 from knowngood.images.lock.requirements import Requirements
-from knowngood.images.render import code, settings
+from knowngood.images.render import code, outputs, roles, settings
 from knowngood.images.render.tree import Tree
 from knowngood.matrix.layers.catalog import PROJECT_LAYERS
 from knowngood.matrix.layers.layer import FILE as LAYER_FILE
-from knowngood.matrix.workload import Workload
+from knowngood.matrix.workload import OCRFIX, Workload
 from knowngood.system.errors import InputError
 
-_OURS = ("matrix.yaml", "matrix.lock", "known-good.json", "images/cells")
+_OURS = ("matrix.yaml", "matrix.lock", "known-good.json")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Source:
     code: Tree
     settings: str  # workload.json
     requirements: Requirements
+    workload: Workload = OCRFIX
+    listing: Mapping[str, str] = field(default_factory=dict)  # of the code: see `roles`
 
     @classmethod
     def load(
@@ -46,13 +48,18 @@ class Source:
             *(project_folder / name for name in _OURS),
             *(path.parent for path in project_folder.glob(f"{PROJECT_LAYERS}/*/{LAYER_FILE}")),
             *(project_folder / os.path.expanduser(mount.source) for mount in workload.data),
+            *outputs.redirected(root, cache_folder / "redirected.json"),
             *(root / link for link in settings.links(workload)),
         ]
+        tree = code.scan(root, excluded)
+        code.warn_of_links(tree, root, [mount.target for mount in workload.data])
         return cls(
             _name(workload),
-            code.scan(root, excluded),
+            tree,
             settings.text(workload),
             requirements.of(workload, root),
+            workload,
+            roles.listing(tree, root, workload),
         )
 
 

@@ -26,8 +26,8 @@ def known_good(
     cells: Sequence[Cell], judge: Judge, repository: str, name: str
 ) -> formats.KnownGood:
     good: dict[str, list[tuple[Cell, Publication]]] = {}
-    for cell in with_driverless(cells):
-        held = judge.ledger.holder(repository, cell.id)
+    for cell in with_driverless(cells, cells):
+        held = judge.holder(repository, cell.id)
         if held and not judge.taint(held.inputs, cell):
             good.setdefault(held.image.digest, []).append((cell, held))
     revoked = {
@@ -50,7 +50,7 @@ def _tainted(judge: Judge, repository: str) -> Iterator[tuple[str, str]]:
 
 def _image(holders: list[tuple[Cell, Publication]], judge: Judge) -> formats.Image:
     cell, held = holders[0]
-    assert cell.recipe
+    subject = held.subject  # Today's recipe may say something else.
     in_registry = held.image.kind == "manifest"
     fixed = f"{held.repository}:{cell.id}-{held.image.short}"
     passes = {
@@ -65,11 +65,11 @@ def _image(holders: list[tuple[Cell, Publication]], judge: Judge) -> formats.Ima
     }
     return formats.Image(
         cell=cell.id,
-        framework=cell.target.framework,
+        framework=subject.settings["framework"] if subject else cell.target.framework,
         cuda=cell.target.cuda,
         gpu=cell.target.gpu,
-        archs=cell.recipe.archs or (),
-        ptx_cuda=cell.recipe.ptx_cuda,
+        archs=subject.archs if subject else (),
+        ptx_cuda=subject.ptx_cuda if subject else None,
         digest=held.image.digest,
         reference=f"{held.repository}@{held.image.digest}" if in_registry else fixed,
         tags=tuple(tag for each, move in holders for tag in tags_of(each, move, judge)),
@@ -78,7 +78,6 @@ def _image(holders: list[tuple[Cell, Publication]], judge: Judge) -> formats.Ima
             formats.Failure(
                 attempt.gpu or cell.target.gpu, attempt.driver, attempt.cause, attempt.at
             )
-            for attempt in judge.ledger.attempts(held.inputs, "training")
-            if judge.counts(attempt)
+            for attempt in judge.doubts(None, held.inputs)
         ),
     )

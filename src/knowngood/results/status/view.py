@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from knowngood.evidence import history
 from knowngood.evidence.judge import Judge, Standing
-from knowngood.evidence.records import Publication
+from knowngood.evidence.records import Attempt, Publication, caveats
 from knowngood.matrix.plan import Cell
 from knowngood.results.status.published import tags_of
+from knowngood.system.text import some
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ class View:
     standing: Standing
     tags: tuple[str, ...] = ()  # those that name the current image
     published: Published | None = None
+    changed: tuple[str, ...] = ()  # since `last_good` or, if it waits, since it was last worked on
+    last_good: Attempt | None = None  # of a cell that has failed
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -44,7 +48,7 @@ class View:
         return sorted(proven) if self.standing.status == "passed" else []
 
     def to_json(self) -> dict[str, Any]:
-        standing, published = self.standing, self.published
+        standing, published, good = self.standing, self.published, self.last_good
         return self.cell.to_json() | {
             "status": standing.status,
             "cause": standing.cause,
@@ -54,7 +58,10 @@ class View:
             "identity": standing.image and standing.image.kind,
             "tags": list(self.tags),
             "drivers": self.drivers,
+            "caveats": caveats(standing.passes),
             "inputs": self.inputs or None,
+            "changed": list(self.changed),
+            "last_good": good and good.image and {"digest": good.image.digest, "at": good.at},
             "attempt": standing.attempt and asdict(standing.attempt),
             "published": published
             and {
@@ -70,7 +77,8 @@ def view_of(cell: Cell, inputs: str, judge: Judge, repository: str) -> View:
     view = View(cell, inputs, standing)
     if cell.recipe is None:
         return view
-    if held := judge.ledger.holder(repository, cell.id):
+    view = _with_history(view, judge)
+    if held := judge.holder(repository, cell.id):
         found = Published(held, tuple(tags_of(cell, held, judge)), judge.taint(held.inputs, cell))
         view = replace(view, published=found)
     if standing.status != "passed" or standing.image is None:
@@ -84,9 +92,24 @@ def view_of(cell: Cell, inputs: str, judge: Judge, repository: str) -> View:
     return replace(view, tags=tuple(tags))
 
 
+def _with_history(view: View, judge: Judge) -> View:
+    cell, standing = view.cell, view.standing
+    if standing.status in ("failed", "flaky"):
+        good = history.last_good(cell, view.inputs, judge)
+        changed = history.since(good, view.inputs, judge) if good else []
+        return replace(view, last_good=good, changed=tuple(changed))
+    if standing.status in ("pending", "untested") and not standing.passes:
+        last = history.last_work(cell, view.inputs, judge)
+        if last and (changed := history.since(last, view.inputs, judge)):
+            reason = f"{standing.reason} Changed: {some(changed)}."
+            return replace(view, standing=replace(standing, reason=reason), changed=tuple(changed))
+    return view
+
+
 def exit_code(views: Sequence[View], *, strict: bool = False) -> int:
     statuses = {view.standing.status for view in views}
     revoked = any(view.published and view.published.objection for view in views)
-    if revoked or statuses & {"failed", "flaky"} or (strict and statuses & {"untested", "pending"}):
+    unproven = statuses & {"untested", "pending"} or statuses == {"excluded"}
+    if revoked or statuses & {"failed", "flaky"} or (strict and unproven):
         return 1
     return 3 if "inconclusive" in statuses else 0
