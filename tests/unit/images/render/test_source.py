@@ -16,7 +16,7 @@ def files(loaded):
 def test_secrets_data_and_our_own_files_stay_out(tmp_path):
     unwanted = [
         *(".git/HEAD", "sub/.git", ".env", "sub/.env", ".env.local", ".knowngood/evidence/a"),
-        *("matrix.yaml", "matrix.lock", "other.yaml", "images/cells/a/Dockerfile"),
+        *("matrix.yaml", "matrix.lock", "other.yaml", "images/cells/a/.knowngood-generated"),
         *("layers/mine/layer.yaml", "docs/site/.knowngood-generated", "sets/big/a", "mount/old"),
         *("venv/pyvenv.cfg", "sub/__pycache__/a.pyc", "notes.tmp"),
     ]
