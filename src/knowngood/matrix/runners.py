@@ -27,9 +27,12 @@ _OWN_SBATCH_OPTIONS = {
     "mem-per-gpu": "gate.memory",
     "gres": "the runner's gres",
     "gpus": "gate.gpus",
+    "gpus-per-socket": "gate.gpus",
     **dict.fromkeys(("array", "chdir", "error", "export", "job-name", "output"), "knowngood"),
     **dict.fromkeys(("nodes", "ntasks", "requeue", "test-only", "wait", "wrap"), "knowngood"),
 }
+# Some sites want one of these in place of a `gpu` in --gres, and sbatch refuses both together.
+GPU_OPTIONS = ("--gpus-per-node=", "--gpus-per-task=")
 _LETTERS = {"a": "array", "D": "chdir", "e": "error", "G": "gpus", "J": "job-name", "N": "nodes"}
 _LETTERS |= {"n": "ntasks", "o": "output", "t": "time", "W": "wait"}
 
@@ -84,4 +87,9 @@ class RunnerSettings(Section, frozen=True):
                 raise ValueError(f'a {self.type} runner needs "{key}".')
         for key in sorted(self.model_fields_set - {"type", *needed, *optional}):
             raise at_key(key, f'"{key}" does not apply to a {self.type} runner.')
+        asking = [option for option in self.options if option.startswith(GPU_OPTIONS)]
+        if re.search(r"(^|,)\s*gpu(:|,|$)", self.gres or ""):
+            asking.append(f"gres: {self.gres}")
+        if len(asking) > 1:
+            raise at_key("options", f'"{asking[0]}" and "{asking[1]}" both ask for GPUs. Keep one.')
         return self

@@ -56,7 +56,7 @@ def api_server(folder):
             running.append(servers.start(kubectl.programs / name, flags, folder))
             stack.callback(running[-1].wait)
             stack.callback(running[-1].kill)
-        _wait(lambda: servers.answers(folder, port, "/api/v1/namespaces/default"), running, folder)
+        _wait(lambda: servers.is_ready(folder, port), running, folder)
         yield kubectl
 
 

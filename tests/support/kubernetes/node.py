@@ -60,7 +60,7 @@ def main(folder, cgroup, port, registries):
     for name, flags in servers.storage_and_api(folder, port, 2379, 2380).items():
         servers.start(name, flags, folder)
     _start_containerd(folder)
-    _until(lambda: servers.answers(folder, port, "/api/v1/namespaces/default"))
+    _until(lambda: servers.is_ready(folder, port))
     for name, flags in servers.controllers(folder).items():
         servers.start(name, flags, folder)
     _start_kubelet(folder, cgroup)

@@ -70,6 +70,12 @@ def start(program, flags, folder):
         return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
 
+def is_ready(folder, port):
+    """Whether it has made the default namespace, and the roles that every user has."""
+    binding = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/system:discovery"
+    return all(answers(folder, port, path) for path in (binding, "/api/v1/namespaces/default"))
+
+
 def answers(folder, port, path):
     """The object at `path`, or None. This costs far less than starting kubectl."""
     token = (folder / "tokens").read_text().partition(",")[0]

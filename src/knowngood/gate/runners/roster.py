@@ -14,6 +14,7 @@ from knowngood.matrix.target import CPU
 from knowngood.system import console
 from knowngood.system.engine import Engine, connect, remove_orphans
 from knowngood.system.errors import InputError, did_you_mean
+from knowngood.system.registry.addresses import Address
 
 _LOCAL = "local"
 
@@ -52,7 +53,7 @@ def _runner(
     if settings.type == "slurm":
         from knowngood.gate.runners.slurm import SlurmRunner
 
-        plain_http = (registry or "").startswith("http://")
+        plain_http = Address.of_registry(registry).plain_http
         cluster = SlurmRunner(name, slots, settings, state, plain_http=plain_http)
         cluster.cancel_orphans()
         return cluster

@@ -34,11 +34,44 @@ def settings(**given):
         ("gpu:a100", "gpu:a100:2"),
         ("gpu:a100:1", "gpu:a100:2"),
         ("gpu:3090", "gpu:3090:2"),
+        ("lscratch:10", "lscratch:10,gpu:2"),
         ("lscratch:10, gpu:v100", "lscratch:10,gpu:v100:2"),
     ],
 )
 def test_the_gate_says_how_many_gpus(given, asked):
     assert f"--gres={asked}" in scheduler.request(settings(gres=given), JOB)
+
+
+@pytest.mark.parametrize(
+    ("option", "gres", "gpus", "asked"),
+    [
+        ("--gpus-per-node=1", None, 2, ["--gpus-per-node=2"]),
+        ("--gpus-per-node a100:1", None, 2, ["--gpus-per-node=a100:2"]),
+        ("--gpus-per-task=h100", "lscratch:9", 1, ["--gres=lscratch:9", "--gpus-per-task=h100:1"]),
+        ("--gpus-per-node=1", None, 0, []),
+    ],
+)
+def test_a_sites_own_way_to_ask_for_gpus_replaces_gres(option, gres, gpus, asked):
+    assert scheduler.placement(settings(options=option, gres=gres), gpus) == asked
+
+
+def test_asking_for_gpus_in_two_ways_is_refused():
+    with pytest.raises(ValidationError, match="both ask for GPUs"):
+        settings(options="--gpus-per-node=1", gres="gpu:a100")
+
+
+@pytest.mark.parametrize("option", ["-M cpu,gpu", "--clusters=cpu,gpu", "--cluster cpu,gpu"])
+def test_a_job_is_followed_on_the_cluster_that_took_it(option, monkeypatch):
+    """Several clusters need an accounting database, so Slurm's answers are canned here."""
+    answers = {"sbatch": "123;gpu\n", "squeue": "CLUSTER: gpu\nRUNNING None\n", "scancel": ""}
+    calls = []
+    monkeypatch.setattr(scheduler, "call", lambda *words: calls.append(words) or answers[words[0]])
+    assert scheduler.clusters(settings(options=option)) == "cpu,gpu"
+    ticket = scheduler.submit([])
+    assert scheduler.state(ticket).name == "RUNNING"
+    scheduler.cancel("name", ticket.cluster)
+    assert {"--clusters=gpu", "--jobs=123"} <= set(calls[1])
+    assert "--clusters=gpu" in calls[2]
 
 
 def test_slurms_limits_lie_above_the_gates():

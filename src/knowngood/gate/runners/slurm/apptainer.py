@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from docker import auth
 from filelock import FileLock, Timeout
 
 from knowngood.gate.job import Job
-from knowngood.system.engine import translate_errors
 from knowngood.system.errors import HostError
-from knowngood.system.registry.addresses import is_loopback
+from knowngood.system.registry import credentials
+from knowngood.system.registry.addresses import Address, is_loopback
 
 _KEPT_DAYS = 30
 _CONVERSION_SECONDS = 4 * 3600
@@ -94,16 +93,14 @@ def _quick_compression() -> list[str]:
 
 
 def _login(reference: str) -> dict[str, str]:
-    """The user's Docker credentials. Unlike arguments, variables are hidden from other users."""
-    host = reference.partition("/")[0]
-    with translate_errors(f"read the Docker credentials for {host}"):
-        found = auth.load_config().resolve_authconfig(host) or {}
-    login = {key.lower(): value for key, value in found.items()}
-    secret = login.get("password") or login.get("identitytoken")
-    if not secret:
+    """Unlike arguments, variables are hidden from other users."""
+    login = credentials.login(Address.parse(reference))
+    if login is None:
         return {}
-    user = login.get("username") or "<token>"
-    return {"APPTAINER_DOCKER_USERNAME": user, "APPTAINER_DOCKER_PASSWORD": secret}
+    return {
+        "APPTAINER_DOCKER_USERNAME": login.username or "<token>",
+        "APPTAINER_DOCKER_PASSWORD": login.password or login.identity_token,
+    }
 
 
 def _run(command: list[str], env: Mapping[str, str], stop: Event) -> str | None:

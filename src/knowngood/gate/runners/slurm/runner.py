@@ -14,18 +14,19 @@ from knowngood.gate.runners.base import Slot
 from knowngood.gate.runners.slurm import scheduler
 from knowngood.gate.runners.slurm.apptainer import Images, containment
 from knowngood.gate.runners.slurm.ending import INTERRUPTED, ending
-from knowngood.gate.runners.slurm.scheduler import State
+from knowngood.gate.runners.slurm.scheduler import State, Ticket
 from knowngood.gate.runners.slurm.spool import Spool
 from knowngood.gate.transcript import Transcript
 from knowngood.images.render.context import MARKER
 from knowngood.matrix.runners import RunnerSettings
 from knowngood.system import console
 from knowngood.system.errors import HostError
-from knowngood.system.files import write_atomically
+from knowngood.system.files import read_or_empty, write_atomically
 from knowngood.system.text import human_time
 
 _SCRIPT = Path(__file__).with_name("job.sh")
 _WITH_SCRATCH = 'apptainer run --workdir "$(mktemp -d)" "$@"'
+_CLUSTERS = "clusters"
 _LOOK_SECONDS = 0.25
 _LONGEST_PAUSE = 20.0  # between questions to Slurm's controller, which a whole cluster shares
 _OUTAGE_SECONDS = 300
@@ -65,9 +66,9 @@ class SlurmRunner:
                 return Ending(fault="Interrupted.")
             spool = Spool.create(self._jobs, job)
             try:
-                number = self._submit(job, image, spool)
-                transcript.note(f"submitted as Slurm job {number}")
-                state = _Watch(number, job, spool, self._settings).until_end(transcript, stop)
+                ticket = self._submit(job, image, spool)
+                transcript.note(f"submitted as Slurm job {ticket.number}")
+                state = _Watch(ticket, job, spool, self._settings).until_end(transcript, stop)
                 return _conclude(state, spool, transcript)
             finally:
                 _discard(spool)
@@ -87,17 +88,21 @@ class SlurmRunner:
             )
         return job.reference
 
-    def _submit(self, job: Job, image: Path, spool: Spool) -> str:
+    def _submit(self, job: Job, image: Path, spool: Spool) -> Ticket:
         options = [*scheduler.request(self._settings, job), *spool.options]
         arguments = [_SCRIPT, math.ceil(job.deadline), job.gpus, image, job.arguments[-1]]
-        return scheduler.submit([*options, *map(str, arguments), *containment(job)])
+        # A later run, with other settings, may have to find the job.
+        write_atomically(spool.folder / _CLUSTERS, scheduler.clusters(self._settings) or "")
+        ticket = scheduler.submit([*options, *map(str, arguments), *containment(job)])
+        write_atomically(spool.folder / _CLUSTERS, ticket.cluster or "")
+        return ticket
 
 
 class _Watch:
     """Follows one job. Its files are cheap to look at; Slurm is asked less and less often."""
 
-    def __init__(self, number: str, job: Job, spool: Spool, settings: RunnerSettings) -> None:
-        self._number, self._spool = number, spool
+    def __init__(self, ticket: Ticket, job: Job, spool: Spool, settings: RunnerSettings) -> None:
+        self._ticket, self._spool = ticket, spool
         self._queue_timeout = settings.queue_timeout
         self._time_limit = scheduler.time_limit(job) * 60
         self._state = State("PENDING")
@@ -124,7 +129,7 @@ class _Watch:
     def _ask(self, now: float) -> None:
         self._asked = now
         try:
-            self._state, self._answered = scheduler.state(self._number), now
+            self._state, self._answered = scheduler.state(self._ticket), now
         except HostError:
             # A job that has started does without the controller.
             if not self._notes and now - self._answered > _OUTAGE_SECONDS:
@@ -154,7 +159,7 @@ def _conclude(state: str, spool: Spool, transcript: Transcript) -> Ending:
 def _discard(spool: Spool) -> None:
     """If Slurm cannot be told, the folder stays, and the next run tries again."""
     try:
-        scheduler.cancel(spool.name)
+        scheduler.cancel(spool.name, read_or_empty(spool.folder / _CLUSTERS).decode() or None)
     except HostError as error:
         console.warn(f"Cannot cancel {spool.name}: {error}")
     else:

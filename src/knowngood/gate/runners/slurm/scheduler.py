@@ -4,11 +4,11 @@ import math
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from knowngood.gate.job import Job
-from knowngood.matrix.runners import RunnerSettings
+from knowngood.matrix.runners import GPU_OPTIONS, RunnerSettings
 from knowngood.system.errors import HostError
 
 _COMMAND_SECONDS = 120
@@ -24,6 +24,14 @@ _ENDED = {
     *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL"),
     *("OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "SPECIAL_EXIT", "TIMEOUT", "GONE"),
 }
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """A job's number means something only on its own cluster."""
+
+    number: str
+    cluster: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,15 +56,35 @@ def time_limit(job: Job) -> int:
 def request(settings: RunnerSettings, job: Job) -> list[str]:
     """The options that `sbatch` and `srun` share."""
     asked = {
-        "partition": settings.partition,
-        "constraint": settings.constraint,
-        "gres": gres(settings.gres, job.gpus),
         "nodes": 1,
         "ntasks": 1,
         "time": time_limit(job),
         "mem": None if "--mem=0" in settings.options else f"{math.ceil(job.memory / 2**20)}M",
     }
-    return [*settings.options, *(f"--{key}={value}" for key, value in asked.items() if value)]
+    return [*placement(settings, job.gpus), *_options(asked)]
+
+
+def placement(settings: RunnerSettings, gpus: int) -> list[str]:
+    """The options that choose a node, and its GPUs."""
+    own = [option for option in settings.options if not option.startswith(GPU_OPTIONS)]
+    resources = gres(settings.gres, gpus)
+    for option in set(settings.options).difference(own):
+        name, _, given = option.partition("=")
+        if gpus:
+            own.append(f"{name}={_counted(given.split(':'), gpus)}")
+        resources = settings.gres
+    named = {"partition": settings.partition, "constraint": settings.constraint, "gres": resources}
+    return [*_options(named), *own]
+
+
+def clusters(settings: RunnerSettings) -> str | None:
+    """The clusters that the options name, where that is not the default one."""
+    named = (re.fullmatch(r"(?:--clusters?=|-M)(.+)", option) for option in settings.options)
+    return next((match[1] for match in reversed([*named]) if match), None)
+
+
+def _options(values: Mapping[str, object]) -> list[str]:
+    return [f"--{key}={value}" for key, value in values.items() if value]
 
 
 def gres(given: str | None, gpus: int) -> str | None:
@@ -64,36 +92,40 @@ def gres(given: str | None, gpus: int) -> str | None:
     if not gpus:
         return given
     entries = [entry.strip().split(":") for entry in (given or "gpu").split(",")]
-    for entry in entries:
-        if entry[0] == "gpu":
-            if entry[-1].isdecimal() and int(entry[-1]) <= _MOST_GPUS:
-                entry.pop()
-            entry.append(str(gpus))
-    return ",".join(map(":".join, entries))
+    if not any(entry[0] == "gpu" for entry in entries):
+        entries.append(["gpu"])
+    return ",".join(_counted(e, gpus) if e[0] == "gpu" else ":".join(e) for e in entries)
 
 
-def submit(arguments: Sequence[str]) -> str:
-    """The job's number."""
+def _counted(parts: list[str], gpus: int) -> str:
+    has_count = parts[-1].isdecimal() and int(parts[-1]) <= _MOST_GPUS
+    return ":".join([*(parts[:-1] if has_count else parts), str(gpus)])
+
+
+def submit(arguments: Sequence[str]) -> Ticket:
     said = call("sbatch", "--parsable", "--no-requeue", *arguments)
-    if found := re.search(r"^(\d+)(;.*)?$", said, re.MULTILINE):
-        return found[1]
+    if found := re.search(r"^(\d+)(?:;(.*))?$", said, re.MULTILINE):
+        return Ticket(found[1], found[2])
     raise HostError(f"sbatch gave no job number: {said.strip()}")
 
 
-def state(number: str) -> State:
+def state(ticket: Ticket) -> State:
+    which = _options({"clusters": ticket.cluster, "jobs": ticket.number})
     try:
-        said = call("squeue", "--noheader", "--states=all", f"--jobs={number}", "--format=%T %r")
+        said = call("squeue", "--noheader", "--states=all", *which, "--format=%T %r")
     except HostError as error:
         if "Invalid job id" not in str(error):
             raise
         said = ""
-    name, _, reason = said.strip().partition(" ")
+    # Some releases name the cluster even with --noheader.
+    name, _, reason = re.sub(r"(?m)^CLUSTER: .*", "", said).strip().partition(" ")
     return State(name or "GONE", reason)
 
 
-def cancel(name: str) -> None:
+def cancel(name: str, clusters: str | None) -> None:
     """By name, which is known before the job is submitted."""
-    call("scancel", "--quiet", f"--user={os.getuid()}", f"--name={name}")
+    which = _options({"clusters": clusters, "name": name})
+    call("scancel", "--quiet", f"--user={os.getuid()}", *which)
 
 
 def call(*command: str) -> str:
