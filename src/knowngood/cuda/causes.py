@@ -71,6 +71,31 @@ _SOFTWARE = {
     ),
 }
 
+_PYTHON = {
+    "missing-compiler": Cause(
+        "a C or C++ compiler, or another build tool, is not installed",
+        "Install one (apt install build-essential; on Windows, Visual Studio's C++ build tools). "
+        "In a matrix, set workload.compiler: true.",
+    ),
+    "missing-system-package": Cause(
+        "a header, library or program of the system is not installed",
+        "Install the system package that holds the file (apt-file search NAME finds it).",
+    ),
+    "build-isolation": Cause(
+        "a package's build needs one that pip's isolated build cannot see",
+        "Install the needed package first, then this one with pip install --no-build-isolation.",
+    ),
+    "package-conflict": Cause(
+        "Python packages are too new, or too old, for each other or for the code",
+        "Install the releases that the code was written for: those that it pins, or else those of "
+        "its time (uv pip install --exclude-newer DATE; in a matrix, workload.as_of).",
+    ),
+    "python-unsupported": Cause(
+        "this Python is too new or too old for a package",
+        "Make a new environment with a Python that the package supports.",
+    ),
+}
+
 _DRIVER = {
     "driver-too-old": Cause(
         "the driver is older than the runtime or the image requires",
@@ -230,5 +255,5 @@ _HARNESS = {
 }
 
 CAUSES: Mapping[str, Cause] = MappingProxyType(
-    _TOOLCHAIN | _SOFTWARE | _DRIVER | _MEMORY | _TRAINING | _PLANNING | _HARNESS
+    _TOOLCHAIN | _SOFTWARE | _PYTHON | _DRIVER | _MEMORY | _TRAINING | _PLANNING | _HARNESS
 )
