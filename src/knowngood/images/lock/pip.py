@@ -14,7 +14,6 @@ from typing import Any
 import uv
 from packaging.version import InvalidVersion, Version
 
-from knowngood.images.lock.requirements import Requirements
 from knowngood.system import mirrors
 from knowngood.system.errors import HostError, InputError
 
@@ -29,6 +28,14 @@ UV_NAMES = {
     "PIP_EXTRA_INDEX_URL": "UV_INDEX",
     "PIP_TRUSTED_HOST": "UV_INSECURE_HOST",
 }
+
+
+@dataclass(frozen=True)
+class Requirements:
+    packages: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
 
 Package = dict[str, Any]  # an entry of pylock.toml
 

@@ -47,12 +47,18 @@ def _solve_conda(asked: Sequence[Needs], done: Sequence[Pins]) -> Pins:
     return Pins(lines, replaces=tuple(sorted(from_pip.keys() & conda.python_packages(lines))))
 
 
-def _wanted(asked: Sequence[Needs], own: Requirements) -> Requirements:
+def _wanted(asked: Sequence[Needs], own: Requirements) -> pip.Requirements:
     """With all that the steps below asked for, which must still hold."""
-    return Requirements(
-        (*(spec for needs in asked for spec in needs.pip), *own.packages),
-        (*(spec for needs in asked for spec in needs.constraints), *own.constraints),
-        own.options,
+    return pip.Requirements(
+        (
+            *(spec for needs in asked for spec in needs.pip),
+            *(each.text for each in (*own.packages, *(c.for_pip() for c in own.conda))),
+        ),
+        (
+            *(spec for needs in asked for spec in needs.constraints),
+            *(each.text for each in own.constraints),
+        ),
+        tuple(each.text for each in own.options),
     )
 
 

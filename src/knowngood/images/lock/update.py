@@ -5,13 +5,10 @@ from dataclasses import replace
 from functools import cache
 
 from knowngood.images.lock.file import Lock, Pins
-from knowngood.images.lock.walk import Below, Inputs, pins_of, walk
+from knowngood.images.lock.walk import Below, Inputs, entry, pins_of, shipped, walk
 from knowngood.matrix.layers import Base, Recipe, Stack, Step
-from knowngood.resources import LAYERS
 from knowngood.system import console
 from knowngood.system.errors import KnownGoodError
-
-SHIPPED = LAYERS.parent.parent / "matrix.lock"
 
 ResolveBases = Callable[[str], str | None]
 
@@ -49,8 +46,10 @@ def without_unused(lock: Lock, recipes: Iterable[Recipe], source: Inputs) -> Loc
     stacks = {recipe.stack for recipe in recipes}
     steps: dict[str, Pins] = {}
 
-    def keep(_step: Step, key: str, _below: Below) -> Pins | None:
-        return steps.setdefault(key, lock.steps[key]) if key in lock.steps else None
+    def keep(step: Step, key: str, _below: Below) -> Pins | None:
+        if key in lock.steps:
+            steps[key] = lock.steps[key]
+        return entry(steps, step, key)
 
     for stack in stacks:
         walk(stack, source, keep)
@@ -62,11 +61,6 @@ def without_unused(lock: Lock, recipes: Iterable[Recipe], source: Inputs) -> Loc
 def _bases(stack: Stack) -> list[Base]:
     """Those that the lock must pin, since their names carry no digest."""
     return [s.base for s in stack.steps if not s.parent and "@" not in s.base.reference]
-
-
-@cache
-def _shipped() -> Lock:
-    return Lock.load(SHIPPED)
 
 
 class _Updater:
@@ -105,8 +99,10 @@ class _Updater:
             self.bases[reference] = digest
 
     def _find(self, step: Step, key: str, below: Below) -> Pins:
+        if not self._upgrade and (found := entry(self.steps, step, key)):
+            return found
         if not self._is_settled(key, key in self.steps):
-            seed = None if self._upgrade else _shipped().steps.get(key)
+            seed = None if self._upgrade else shipped().steps.get(key)
             try:
                 self.steps[key] = seed or self._solve(step, below)
             except KnownGoodError as error:

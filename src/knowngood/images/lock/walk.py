@@ -6,14 +6,17 @@ or an upgrade underneath, shows as a missing entry and never as a stale one.
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 from knowngood.images.lock.file import Lock, Pins
 from knowngood.images.lock.requirements import Requirements
 from knowngood.matrix.layers import Needs, Stack, Step
+from knowngood.resources import LAYERS
 
+SHIPPED = LAYERS.parent.parent / "matrix.lock"
 _NOTHING = vars(Needs())
 
 
@@ -52,7 +55,17 @@ def walk(
 
 
 def pins_of(lock: Lock, stack: Stack, source: Inputs) -> dict[str, Pins] | None:
-    return walk(stack, source, lambda _step, key, _below: lock.steps.get(key))
+    return walk(stack, source, lambda step, key, _below: entry(lock.steps, step, key))
+
+
+def entry(steps: Mapping[str, Pins], step: Step, key: str) -> Pins | None:
+    """knowngood's own tools come with it, so that a new release makes no lock stale."""
+    return steps.get(key) or (shipped().steps.get(key) if step.tool else None)
+
+
+@cache
+def shipped() -> Lock:
+    return Lock.load(SHIPPED)
 
 
 def _key(step: Step, below: Below, source: Inputs) -> str:

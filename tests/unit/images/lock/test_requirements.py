@@ -1,6 +1,6 @@
 import pytest
 
-from knowngood.images.lock.requirements import Requirements, read
+from knowngood.images.lock.requirements import read
 from knowngood.system.errors import InputError
 from tests.support.recipes import write
 
@@ -12,20 +12,20 @@ def test_a_file_as_people_write_it(tmp_path):
         "c[x]>=2; os_name == 'posix'\r\n--prefer-binary"
     )
     files = {"r.txt": text.encode("utf-16"), "more/base.txt": "-r ../r.txt\nd", "pins.txt": "e<2"}
-    assert read(write(tmp_path, files) / "r.txt") == Requirements(
-        ("d", "a==1", "git+https://example.org/b.git@v1#egg=b", "c[x]>=2; os_name == 'posix'"),
-        ("e<2",),
-        ("--extra-index-url https://example.org/whl",),
-    )
+    found = read(write(tmp_path, files), ["r.txt"])
+    lists = (found.packages, found.constraints, found.options)
+    assert [[each.text for each in wanted] for wanted in lists] == [
+        ["d", "a==1", "git+https://example.org/b.git@v1#egg=b", "c[x]>=2; os_name == 'posix'"],
+        ["e<2"],
+        ["--extra-index-url https://example.org/whl"],
+    ]
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("-e .", "r.txt:2: `.` is a local path"),
-        ("vendor/a", "local path"),
-        ("a-1-py3-none-any.whl", "local path"),
-        ("a @ file:///home/conda/build", "local path"),
+        ("a = 1", "r.txt:2: `a = 1` is not a requirement"),
+        ("a-1-py3-none-any.whl", "local file"),
         ("-f wheels", "cannot be locked"),
         ("-i https://me:secret@example.org", "netrc"),
         ("a @ https://example.org/a.whl?token=${TOKEN}", "netrc"),
@@ -34,5 +34,5 @@ def test_a_file_as_people_write_it(tmp_path):
 )
 def test_what_cannot_be_locked_is_refused(tmp_path, line, message):
     with pytest.raises(InputError, match=message) as caught:
-        read(write(tmp_path, {"r.txt": f"a\n{line}"}) / "r.txt")
+        read(write(tmp_path, {"r.txt": f"a\n{line}"}), ["r.txt"])
     assert ":secret" not in str(caught.value)

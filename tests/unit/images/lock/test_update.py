@@ -7,7 +7,7 @@ import pytest
 
 from knowngood.images import lock
 from knowngood.images.lock import Lock
-from knowngood.images.lock.update import SHIPPED
+from knowngood.images.lock.walk import SHIPPED
 from knowngood.matrix import file
 from knowngood.matrix.layers import Catalog
 from knowngood.matrix.plan import make_plan
@@ -161,7 +161,6 @@ def test_one_failure_does_not_stop_the_others(project, mirrors):
     ("requirements", "conda", "message"),
     [
         ("absent", [], "absent was not found"),
-        ("a = 1", [], "cannot be installed"),
         ("", ["absent"], "absent"),
         ("", ["other::tool"], "only the conda-forge channel"),
         ("", ["a >< 1"], "is not a conda package"),
