@@ -34,6 +34,7 @@ class MemoryTags:
         self.image_labels = {}
         self.moves = []
         self.deletes = True
+        self.origins = {}
 
     def look(self, tag):
         return self.tags.get(tag)
@@ -42,12 +43,13 @@ class MemoryTags:
         return self.image_labels.get(digest, {})
 
     def origin(self, digest):
-        return None
+        return self.origins.get(digest)
 
     def put(self, image, tag, origin):
         if image.digest not in self.image_labels:
             raise HostError("no such image")
         self.tags[tag] = image.digest
+        self.origins[image.digest] = origin
         self.moves.append((tag, image.digest))
 
     def remove(self, tag, digest):
@@ -64,7 +66,10 @@ class Machine:
         self.configure(text)
 
     def configure(self, text):
-        self.project = open_project(self.folder, text)
+        self.adopt(open_project(self.folder, text))
+
+    def adopt(self, project):
+        self.project = project
         self.cells = {cell.id: cell for cell in self.project.plan.cells}
         self.store, self.judge = self.project.store, self.project.judge
 
@@ -88,7 +93,7 @@ class Machine:
         target = self.cells[cell].target.id
         blank = Attempt(inputs=self.inputs(cell), target=target, stage=stage, verdict=verdict)
         if stage == "build":
-            fields["subject"] = self.judge.reach.subjects(blank.inputs)[-1]
+            fields["subject"] = next(reversed(self.judge.reach.subjects(blank.inputs)), None)
         return self.store.add(replace(blank, **fields))
 
     def build(self, cell, variant=0, *, rehearse=True):

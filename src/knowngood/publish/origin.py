@@ -14,7 +14,7 @@ from knowngood.system import git
 from knowngood.system.errors import HostError
 from knowngood.system.files import read_or_empty, write_atomically
 
-_LOGIN_AND_SUFFIX = re.compile(r"^(\w+://)?([^/]*@)?|(\.git)?/*$")
+_LOGIN_AND_SUFFIX = re.compile(r"^(\w+://)?([^/]*@)?|/*(\.git)?/*$")
 
 
 @dataclass

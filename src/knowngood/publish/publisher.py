@@ -158,13 +158,7 @@ class Publisher:
         moves = self.store.ledger.moves(self.tag_store.name, tag)
         owner = moves[-1]
         for move in reversed(moves):
-            if (move.cell, move.workload) != (owner.cell, owner.workload):
-                continue
-            if (
-                owner.origin.project
-                and move.origin.project
-                and not _are_kin(move.origin, owner.origin)
-            ):
+            if not _may_replace(move, owner):
                 continue
             still_there = (
                 self.tag_store.look(f"{move.cell}-{move.image.short}") == move.image.digest
@@ -185,5 +179,10 @@ class Publisher:
         return True
 
 
-def _are_kin(one: Origin, other: Origin) -> bool:
-    return not set(one.project).isdisjoint(other.project)
+def _may_replace(earlier: Publication, withdrawn: Publication) -> bool:
+    if (earlier.cell, earlier.workload) != (withdrawn.cell, withdrawn.workload):
+        return False
+    if withdrawn.subject and not earlier.subject:
+        return False  # It may be the same code, built before subjects were recorded.
+    ours, theirs = set(withdrawn.origin.project), earlier.origin.project
+    return not (ours and theirs and ours.isdisjoint(theirs))

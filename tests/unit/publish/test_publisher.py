@@ -2,9 +2,11 @@ import subprocess
 
 import pytest
 
+from knowngood.publish.tags import promotions
 from knowngood.results.status.view import exit_code, view_of
-from knowngood.system.errors import HostError, KnownGoodError
+from knowngood.system.errors import HostError, InputError, KnownGoodError
 from tests.support.evidence import Machine
+from tests.support.recipes import write
 
 MATRIX = "matrix: {framework: [dynet, torch], cuda: 11.8, gpu: [cpu, sm86], driver: [535, 550]}\n"
 CPU, GPU = "dynet-cpu", "dynet-cuda11.8-sm86"
@@ -139,3 +141,93 @@ def test_a_later_failure_of_a_published_image_exits_1_and_is_dropped(machine):
     assert (view.standing.status, view.tags, exit_code([view])) == ("pending", (), 1)
     listed = machine.project.known_good()
     assert (listed.images, listed.revoked[0].digest) == ((), digest)
+
+
+def test_a_revert_keeps_the_tag_from_the_commit_that_it_undid(machine):
+    commit(machine.folder)
+    first = machine.release(CPU)
+    commit(machine.folder)
+    commit(machine.folder)
+    machine.publish()
+    subprocess.run(["git", "checkout", "-q", "HEAD~"], cwd=machine.folder, check=True)
+    machine.code = 1
+    machine.release(CPU)
+    assert machine.tag_store.tags["cpu"] == first
+
+
+def test_retarget_takes_back_a_tag_that_was_overwritten_by_hand(machine):
+    digest = machine.release(CPU)
+    machine.tag_store.tags["cpu"] = "sha256:stranger"
+    with pytest.raises(KnownGoodError, match="from elsewhere"):
+        machine.publish()
+    machine.publish(retarget=True)
+    assert machine.tag_store.tags["cpu"] == digest
+
+
+def test_naming_a_cell_earns_no_tag_of_its_excluded_twin(machine):
+    machine.configure(MATRIX.replace("535,", "any, 535,") + "exclude: {driver: any}")
+    cell = machine.cells[f"{GPU}-r535"]
+    machine.build(cell.id)
+    machine.train(cell.id)
+    earned = promotions([cell], {GPU: machine.inputs(cell.id)}, machine.judge, machine.project.plan)
+    assert [each.cell.id for each in earned] == [cell.id]
+
+
+@pytest.mark.parametrize("again", ["cpu", CPU, f"ocrfix:{CPU}"])
+def test_the_same_withdrawal_twice_spares_the_image_fallen_back_to(machine, again):
+    old = machine.release(CPU)
+    machine.code = 1
+    machine.release(CPU)
+    first = machine.withdraw("cpu")
+    machine.publish()
+    assert machine.withdraw(again) == first
+    assert machine.withdraw(old).digest == old
+
+
+def test_withdrawing_a_tag_that_another_checkout_has_moved_is_refused(machine, tmp_path):
+    machine.release(CPU)
+    other = Machine(tmp_path / "b", MATRIX, machine.tag_store)
+    other.code = 1
+    new = other.release(CPU)
+    with pytest.raises(InputError, match=f"names {new}"):
+        machine.withdraw("ocrfix:cpu")
+
+
+@pytest.mark.parametrize("merged", [True, False])
+def test_another_project_of_the_same_name_needs_retarget(tmp_path, merged):
+    text = MATRIX + "image: ocrfix\nworkload: {command: train, epoch_done: done}"
+    first = Machine(tmp_path / "a", text)
+    second = Machine(tmp_path / "b", text, first.tag_store)
+    first.release(CPU)
+    if merged:
+        second.merge(first)
+    second.code = 1
+    with pytest.raises(KnownGoodError, match="another project's image"):
+        second.release(CPU)
+    second.publish(retarget=True)
+    assert first.tag_store.tags["cpu"] == second.standing(CPU).image.digest
+    first.merge(second)
+    assert first.project.known_good().images == ()
+
+
+def test_a_shallow_clone_is_the_same_project(tmp_path):
+    text = MATRIX + "image: ocrfix\nworkload: {command: train, epoch_done: done}"
+    (origin := tmp_path / "origin").mkdir()
+    commit(origin)
+    commit(origin)
+    for arguments in ([origin.as_uri(), "a"], ["--depth=1", f"{origin.as_uri()}/.git/", "b"]):
+        subprocess.run(["git", "clone", "-q", *arguments], cwd=tmp_path, check=True)
+    first = Machine(tmp_path / "a", text)
+    second = Machine(tmp_path / "b", text, first.tag_store)
+    first.release(CPU)
+    second.code = 1
+    assert second.release(CPU) == first.tag_store.tags["cpu"]
+
+
+def test_a_publication_keeps_the_gpu_code_that_it_was_built_with(machine):
+    machine.release(f"{GPU}-r535")
+    (before,) = machine.project.known_good().images
+    layer = "version: 1\nframework: true\nfrom: interpreter\narchs: [sm_80, sm_86]\n"
+    write(machine.folder, {"layers/dynet/layer.yaml": layer})
+    machine.configure(MATRIX)
+    assert machine.project.known_good().images[0].archs == before.archs != ("sm_80", "sm_86")
