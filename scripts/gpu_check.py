@@ -26,8 +26,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "entrypoints")]
 
-from scripts.gpu_kernel import Compiler  # noqa: E402
 from supervisor.host import Host  # noqa: E402
+
+from scripts.gpu_kernel import Compiler  # noqa: E402
 
 SPEC = {
     "version": 1,

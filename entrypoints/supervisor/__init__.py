@@ -1,5 +1,6 @@
-"""The entry point of every image: it starts the workload and, in the gate, judges it.
+"""Starts a workload and, in the gate, judges it.
 
-It lives in the image so that every runner judges alike. It needs Python 3.8, the standard library
-and, on a GPU, `pynvml`.
+It runs on a Python of its own, with the standard library, `pynvml` and the modules that
+`knowngood.resources.SHARED` lists. Runners supply it at gate time. Our images hold a copy as their
+entry point.
 """

@@ -1,7 +1,5 @@
 """Busy or idle: the difference between a slow workload and a hung one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 _SPAN = 1.0  # seconds over which work is judged

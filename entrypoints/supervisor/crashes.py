@@ -1,11 +1,9 @@
 """Crashes that no exit status shows, because a script or a parent process swallowed it."""
 
-from __future__ import annotations
-
 import re
 import signal
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Sequence
 
 _PHRASES = {
     "Segmentation fault": signal.SIGSEGV,
@@ -20,7 +18,7 @@ FAULTS = frozenset({*_PHRASES.values(), signal.SIGSYS, signal.SIGTRAP})
 _PHRASE = "|".join(_PHRASES)
 _SIGN = re.compile(
     rf"Fatal Python error: (?P<python>{_PHRASE})"
-    rf"|(?P<sh>{_PHRASE})(?: \(core dumped\))?$"
+    rf"|(?!Aborted$)(?P<sh>{_PHRASE})(?: \(core dumped\))?$"
     rf"|\S+: line \d+: +\d+ (?P<bash>{_PHRASE})"
     r"|knowngood: a child process died of signal (?P<number>\d+)$"
     r"|(?P<uncaught>knowngood: uncaught )"
@@ -32,8 +30,10 @@ _STACK_LINES = 120
 
 @dataclass(frozen=True)
 class Crash:
-    signal: int | None  # None for an uncaught exception
+    signal: int | None  # None for an uncaught exception, or a failing exit
     line: str | None = None
+    command: str | None = None  # this and `status` are known if the tracer saw it
+    status: int = 0
 
 
 class Crashes:
@@ -44,6 +44,7 @@ class Crashes:
         self._last: dict[str, str] = {}  # line, by source
         self._stack: list[str] = []
         self._stack_source: str | None = None
+        self.traced = False  # then what a shell prints of a signal is not needed, and not believed
 
     def read(self, source: str, lines: Sequence[str], epoch_done: bool) -> None:
         stack_from = 0
@@ -53,7 +54,7 @@ class Crashes:
                 self._stack_source, stack_from = source, lines.index(line)
             if kind == "number":
                 self.add(Crash(int(match[kind]), line))
-            elif kind in ("python", "sh", "bash"):
+            elif kind == "python" or (kind in ("sh", "bash") and not self.traced):
                 self.add(Crash(_PHRASES[match[kind]], line))
             elif kind == "uncaught" and epoch_done:
                 # Earlier, it is a step that the script chose to go on without: `fetch || true`.
@@ -65,7 +66,7 @@ class Crashes:
 
     def _read_workers(self, source: str, lines: Sequence[str]) -> None:
         if _TRACEBACK in lines:
-            for before, line in zip([self._last.get(source, ""), *lines], lines):
+            for before, line in zip([self._last.get(source, ""), *lines], lines, strict=False):
                 if line == _TRACEBACK and _WORKER.fullmatch(before):
                     self.add(Crash(None, before))
         self._last[source] = lines[-1]

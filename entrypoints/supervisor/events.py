@@ -1,16 +1,16 @@
 """The gate's standard output: JSON lines, bounded however much the workload prints."""
 
-from __future__ import annotations
-
-import json
+import threading
 from collections import deque
-from typing import Any, Sequence, TextIO
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+from knowngood.gate.protocol import event as _encode
 
 _BUDGET = 512 * 1024  # bytes, for the head of the log and again for its tail
 _LONGEST = 2000
 _TAIL_LINES = 2000
 _MOST_NOTES = 200
-_JSON = json.JSONEncoder(allow_nan=False)
 
 
 def shorten(line: str) -> str:
@@ -22,9 +22,9 @@ def shorten(line: str) -> str:
 class Events:
     """The head of the log is sent as it comes. Of the rest, the tail is sent before the report."""
 
-    def __init__(self, stream: TextIO) -> None:
-        self._stream = stream
-        self._room = _BUDGET
+    def __init__(self, stream: TextIO, *, unbounded: bool = False) -> None:
+        self._stream, self._lock = stream, threading.Lock()
+        self._room = 1 << 62 if unbounded else _BUDGET
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
         self._held = self._notes = 0
 
@@ -60,9 +60,6 @@ class Events:
 
     def _write(self, encoded: list[str]) -> None:
         if encoded:
-            self._stream.write("".join(encoded))
-            self._stream.flush()
-
-
-def _encode(event: str, **values: Any) -> str:
-    return _JSON.encode({"event": event, **values}) + "\n"
+            with self._lock:
+                self._stream.write("".join(encoded))
+                self._stream.flush()

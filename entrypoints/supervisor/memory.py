@@ -1,11 +1,9 @@
 """How much memory the workload holds, and whether the kernel has killed any of it for that."""
 
-from __future__ import annotations
-
 import os
 import re
 import time
-from typing import Sequence
+from collections.abc import Sequence
 
 from supervisor import procfs
 

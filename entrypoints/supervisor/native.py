@@ -4,8 +4,6 @@ As the workload's ancestor we may read its memory. Each thread's stack is scanne
 that follow a call instruction. That finds every caller, along with a few that have since returned.
 """
 
-from __future__ import annotations
-
 import contextlib
 import mmap
 import os

@@ -1,16 +1,17 @@
 """The files that training must write, and when a program that would go on can be stopped."""
 
-from __future__ import annotations
-
 import hashlib
 import os
+import re
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Container, Iterable, Sequence
 
 from supervisor import procfs
 from supervisor.sources import matching_files
 
 _CLOCK_SLACK = 2.0  # seconds; some file systems keep coarse times
+_WITH_THE_LINE = 0.75  # seconds by which a save can seem to come before the line that it follows
+_NO_MODEL = re.compile(r"\.(json|jsonl|ya?ml|toml|cfg|ini|txt|log|csv|tsv|py|args)$|tfevents")
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Written:
     problems: tuple[str, ...] = ()  # one for each pattern that this run has not satisfied
     paths: frozenset[str] = frozenset()
     size: int = 0
+    is_the_epochs: bool = False  # rather than, say, the settings that the program began by saving
 
 
 class Outputs:
@@ -32,9 +34,9 @@ class Outputs:
         self._old_sizes = {size for size, _ in self._old}
         self._is_old = {path: (_stamp(status), True) for path, status in before}
 
-    def check(self, logs: Container[tuple[int, int]] = ()) -> Written:
+    def check(self, epoch: float, logs: Container[tuple[int, int]] = ()) -> Written:
         """`logs` are the inodes of log files, which no wildcard turns into a model."""
-        problems, sizes = [], {}
+        problems, sizes, is_the_epochs = [], {}, True
         for pattern in self._patterns:
             named = os.path.join(self._folder, pattern)
             files = {
@@ -46,7 +48,8 @@ class Outputs:
             sizes.update(new)
             if not new:
                 problems.append(_problem(pattern, files.values()))
-        return Written(tuple(problems), frozenset(sizes), sum(sizes.values()))
+            is_the_epochs &= named in new or any(_is_saved(p, files[p], epoch) for p in new)
+        return Written(tuple(problems), frozenset(sizes), sum(sizes.values()), is_the_epochs)
 
     def _is_new(self, path: str, status: os.stat_result) -> bool:
         if status.st_size == 0 or status.st_mtime < self._started - _CLOCK_SLACK:
@@ -58,6 +61,12 @@ class Outputs:
             old = (status.st_size, _digest(path)) in self._old
             self._is_old[path] = (_stamp(status), old)
         return not old
+
+
+def _is_saved(path: str, status: os.stat_result, epoch: float) -> bool:
+    name = os.path.basename(path)
+    looks_like_one = "model" in name or not _NO_MODEL.search(name)
+    return status.st_mtime > epoch - _WITH_THE_LINE * looks_like_one
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

@@ -3,8 +3,6 @@
 Standard input and output belong to the command. What we have to say goes to standard error.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import signal
@@ -13,12 +11,14 @@ import tempfile
 import time
 from typing import NoReturn
 
-from supervisor import procfs, startup, workspace
+from supervisor import procfs, workspace
+from supervisor.keeping import keep_outputs
 from supervisor.settings import Image, Workload
 
 _ENDING = {signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT}
 _FORWARDED = _ENDING | {signal.SIGUSR1, signal.SIGUSR2, signal.SIGWINCH, signal.SIGCONT}
-_HOST_UNFIT = 3
+_KEEPING_SECONDS = 60  # a container that is killed loses at most this much
+HOST_UNFIT = 3
 
 
 def say(message: str) -> None:
@@ -27,19 +27,21 @@ def say(message: str) -> None:
 
 def train(device: str, image: Image, workload: Workload) -> int:
     if not _host_fits(device, image):
-        return _HOST_UNFIT
+        return HOST_UNFIT
     env = _environment(workload, device)
     try:
         os.chdir(_writable_folder(workload))
     except OSError as error:
         say(f"cannot make a folder to train in ({error}); give it one with --tmpfs /tmp:exec.")
-        return _HOST_UNFIT
+        return HOST_UNFIT
     for command in (*workload.prepare, workload.command_for(device)):
         status, interrupted = _run(workspace.shell(command), env)
         status = workspace.shell_status(status, command)
         if status or interrupted:
             break
-    return status
+    if problem := keep_outputs(os.getcwd()):
+        say(problem)
+    return status or HOST_UNFIT * bool(problem)
 
 
 def run_command(command: list[str], device: str, image: Image, workload: Workload) -> int:
@@ -47,7 +49,7 @@ def run_command(command: list[str], device: str, image: Image, workload: Workloa
     alias = workload.aliases.get(command[0])
     wants_help = not {"-h", "--help"}.isdisjoint(command)
     if not wants_help and not _host_fits(device, image) and alias:
-        return _HOST_UNFIT
+        return HOST_UNFIT
     env = _environment(workload, device)
     if alias:
         command = [*alias, *command[1:]]
@@ -63,9 +65,9 @@ def run_command(command: list[str], device: str, image: Image, workload: Workloa
 def _host_fits(device: str, image: Image) -> bool:
     if device == "cpu":
         return True
-    from supervisor import nvml
+    from supervisor.gpu import startup
 
-    finding = startup.check(image, nvml.Nvml().host.possibly_given(os.environ))
+    finding = startup.check_here(image, os.environ)
     if finding:
         say(finding.message if finding.cause else f"warning: {finding.message}")
     return not (finding and finding.cause)
@@ -73,6 +75,10 @@ def _host_fits(device: str, image: Image) -> bool:
 
 def _environment(workload: Workload, device: str) -> dict[str, str]:
     env = workspace.environment(os.environ, workload, device)
+    if device == "gpu":
+        from supervisor.gpu import driver
+
+        driver.expose(env)
     if not workspace.has_home(env):
         with contextlib.suppress(OSError):
             env["HOME"] = tempfile.mkdtemp(prefix="knowngood-home-")
@@ -117,8 +123,10 @@ def _run(command: list[str], env: dict[str, str]) -> tuple[int, bool]:
         os.setpgid(child, child)
     status, interrupted = None, False
     while status is None:
-        number = signal.sigwait(awaited)
-        if number == signal.SIGCHLD:
+        received = signal.sigtimedwait(awaited, _KEEPING_SECONDS)
+        if received is None:
+            keep_outputs(os.getcwd())
+        elif (number := received.si_signo) == signal.SIGCHLD:
             status = procfs.reap().get(child)
             if foreground and status is None:
                 _follow_suspension(child)

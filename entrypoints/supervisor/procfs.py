@@ -1,11 +1,10 @@
 """Linux's view of a process. Any process may vanish between two reads, so nothing here raises."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re
-from typing import Iterator, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 _TICKS = os.sysconf("SC_CLK_TCK")
 _FIRST_PID_NAMESPACE = "pid:[4026531836]"  # a constant of the kernel
@@ -21,6 +20,7 @@ class Process(NamedTuple):
     cpu: float  # seconds, with those of the children it has waited for
     threads: int
     wait_status: int  # of a zombie
+    own_cpu: float
 
     @property
     def dead(self) -> bool:
@@ -62,6 +62,7 @@ def process(pid: int, thread: int | None = None) -> Process | None:
         parent=int(values[1]),
         group=int(values[2]),
         cpu=sum(map(int, values[11:15])) / _TICKS,
+        own_cpu=sum(map(int, values[11:13])) / _TICKS,
         threads=int(values[17]),
         wait_status=int(values[49]) if len(values) > 49 else 0,
     )

@@ -1,21 +1,21 @@
 """What the workload's lines say about training: the epoch and the losses."""
 
-from __future__ import annotations
-
 import math
 import re
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Match, Sequence
+from re import Match
 
 _MOST_LOSSES = 200
 _NOT_FINITE = r"(?<![a-z])(?:nan|inf(?:inity)?)(?![a-z])|∞|\d\.#(?:ind|inf|qnan|snan)"
 _NOT_FINITE_WORD = re.compile(f"[-+]?(?:{_NOT_FINITE})", re.IGNORECASE)
 _NUMBER = re.compile(
-    rf"({_NOT_FINITE})|(?<![a-z\d])[-+]?(?:\d{{1,3}}(?:,\d{{3}})+\.\d*|\d+[.,]\d+|\d+|\.\d+)(?:e[-+]?\d+)?",
+    rf"({_NOT_FINITE})|(?<![a-z\d])[-+]?(?:\d{{1,3}}(?:,\d{{3}})+\.\d*|\d+[.,]\d+|\d+\.?|\.\d+)(?:e[-+]?\d+)?",
     re.IGNORECASE,
 )
+_REST_OF_A_NUMBER = re.compile(r"[\d.eE+-]*")
 _DISGUISES = ("1.0", "1", "1.0e+00", *("1." + "0" * digits for digits in range(2, 9)))
 
 
@@ -89,13 +89,20 @@ class Progress:
             self.epochs += 1
             self.reports += 1
 
+    @property
+    def losses(self) -> int:
+        return max((series.count for series in list(self._series.values())), default=0)
+
     def training(self) -> Training:
         fullest = max(self._series.values(), key=lambda series: series.count, default=_Series())
         return Training(self.epoch_line, fullest.values(), self.bad_loss_line)
 
     def _add(self, source: str, line: str, match: Match[str]) -> None:
         start, end = _loss_span(match)
-        value = parse_loss(line[start:end])
+        text = line[start:end]
+        if any(map(str.isdigit, text)) and (rest := _REST_OF_A_NUMBER.match(line, end)):
+            text += rest[0]  # `([\d.]+)` takes only the 9 of 9e-05
+        value = parse_loss(text)
         if value is None:
             return
         self.reports += 1

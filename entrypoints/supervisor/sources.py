@@ -1,14 +1,12 @@
 """Lines from the workload's pipes and log files, whatever bytes they hold."""
 
-from __future__ import annotations
-
 import contextlib
 import fcntl
 import glob
 import os
 import re
 import stat
-from typing import Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 _CHUNK = 1 << 20
 _LONGEST = 16 * 1024

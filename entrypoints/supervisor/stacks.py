@@ -1,7 +1,5 @@
 """Where a stuck workload is: Python and native stacks, by the best means that the host allows."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -14,7 +12,8 @@ from supervisor.procfs import Process
 from supervisor.sources import Pipe
 from supervisor.tree import Tree
 
-_PY_SPY = "/opt/knowngood/bin/py-spy"
+_ROOT = os.path.abspath(os.path.join(os.path.dirname(__file__), "../.."))
+_PY_SPY = f"{_ROOT}/bin/py-spy"
 _SHELLS = ("sh", "bash", "dash", "tee")
 _MOST_PROCESSES = 6
 _MOST_CHARACTERS = 8000  # of each process
@@ -22,6 +21,7 @@ _PATIENCE = 10.0  # seconds for py-spy, over all processes
 
 
 def of_tree(tree: Tree, faults: Pipe) -> str | None:
+    tree.tracer.release()
     processes = sorted(tree.scan(), key=lambda process: process.name in _SHELLS)
     deadline = time.monotonic() + _PATIENCE
     parts = [_describe(process, faults, deadline) for process in processes[:_MOST_PROCESSES]]
@@ -51,6 +51,7 @@ def _py_spy(pid: int, deadline: float) -> str | None:
         result = subprocess.run(
             [program, "dump", "--native", "--pid", str(pid)],
             stdin=subprocess.DEVNULL,
+            env={**os.environ, "LD_LIBRARY_PATH": f"{_ROOT}/lib"},
             capture_output=True,
             timeout=deadline - time.monotonic(),
             check=True,

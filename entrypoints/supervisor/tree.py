@@ -1,7 +1,5 @@
 """The workload's processes: start them, find them all, and leave none behind."""
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import os
@@ -9,10 +7,13 @@ import resource
 import signal
 import subprocess
 import time
-from typing import Mapping
+from collections.abc import Mapping
 
 from supervisor import procfs
+from supervisor.deaths import Deaths
 from supervisor.procfs import Process
+from supervisor.tracer import PAUSED, Tracer
+from supervisor.transcript import RecordedLog
 
 _PR_SET_DUMPABLE = 4
 _PR_SET_CHILD_SUBREAPER = 36
@@ -22,7 +23,7 @@ _PATIENCE = 10.0  # seconds; a process stuck in a driver cannot be killed at all
 class Tree:
     """Every descendant of this process. Orphans come to us, so a double fork hides nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, log: RecordedLog) -> None:
         prctl = ctypes.CDLL(None).prctl
         self.adopts = os.getpid() == 1 or prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
         prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)  # closes /proc/PID/fd/1, and so our report, to them
@@ -32,30 +33,47 @@ class Tree:
         self.deaths: dict[int, int] = {}  # the fatal signal of any other process
         self._commands: list[subprocess.Popen[bytes]] = []
         self._strangers = set(procfs.numbered("/proc")) | {0}
+        self._log = log
+        self.judged = Deaths(log, self._cpu_beside)
+        self.tracer = Tracer(
+            lambda life: self.judged.born(life), lambda life: self.judged.died(life), self._ended
+        )
 
     def start(
         self, command: list[str], folder: str, env: Mapping[str, str], streams: tuple[int, int]
     ) -> None:
         self.status, self.deaths = None, {}
-        child = subprocess.Popen(
-            command,
-            cwd=folder,
-            env={**env, "PWD": folder},
-            stdin=subprocess.DEVNULL,
-            stdout=streams[0],
-            stderr=streams[1],
-            start_new_session=True,
-        )
-        self._commands.append(child)
+        self.judged = Deaths(self._log, self._cpu_beside)
+        with self.tracer.starting:
+            child = subprocess.Popen(
+                [*PAUSED, *command],
+                cwd=folder,
+                env={**env, "PWD": folder},
+                stdin=subprocess.DEVNULL,
+                stdout=streams[0],
+                stderr=streams[1],
+                start_new_session=True,
+            )
+            self._commands.append(child)
+            self.tracer.expect(child.pid)
         with contextlib.suppress(OSError), open(f"/proc/{child.pid}/oom_score_adj", "w") as file:
             file.write("1000")  # when memory runs out, the kernel should leave us to report it
 
     def reap(self) -> None:
-        for pid, status in procfs.reap().items():
-            if pid == self._commands[-1].pid and self.status is None:
-                self.status = self._commands[-1].returncode = status
-            elif status < 0:
-                self.deaths[pid] = -status
+        if not self.tracer.is_running:
+            for pid, status in procfs.reap().items():
+                self._ended(pid, status)
+
+    def _ended(self, pid: int, status: int) -> None:
+        if pid == self._commands[-1].pid and self.status is None:
+            self.status = self._commands[-1].returncode = status
+            os.kill(os.getpid(), signal.SIGCHLD)  # the main thread may have looked too early
+        elif status < 0:
+            self.deaths[pid] = -status
+
+    def _cpu_beside(self, pid: int) -> float:
+        """Of the programs that are running, other than this one. Their children do not count."""
+        return sum(each.own_cpu for each in self.processes if each.pid != pid)
 
     def scan(self) -> tuple[Process, ...]:
         """Find our descendants. Strangers are read once, so a crowded host costs little."""
@@ -85,10 +103,11 @@ class Tree:
     def freeze(self) -> None:
         deadline = time.monotonic() + 1
         while time.monotonic() < deadline:
-            if all(process.state in "TtZ" for process in self.scan()):
-                return
+            self.scan()
             self._signal(signal.SIGSTOP)
             time.sleep(0.005)
+            if all(process.state in "TtZ" for process in self.scan()):
+                return
 
     def thaw(self) -> None:
         self._signal(signal.SIGCONT)
@@ -97,6 +116,7 @@ class Tree:
         """End everything, with no chance to fork or to rewrite outputs. False if any survive."""
         if not self._commands:
             return True
+        self.judged.ours = True
         self.freeze()
         deadline = time.monotonic() + _PATIENCE
         while True:

@@ -1,17 +1,15 @@
 """From what was observed to a verdict. Pure: nothing here looks at the machine."""
 
-from __future__ import annotations
-
 import enum
 import signal
-from dataclasses import dataclass, field
-from typing import Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
+from knowngood.gate.protocol import Spec
 from supervisor.crashes import FAULTS, Crash
+from supervisor.errors import Error
 from supervisor.progress import Training
-from supervisor.settings import Spec
 
-LOGIC = 1  # raise it when a run that passed before might not pass now: old passes then lapse
 LOG_LIMIT = 256 * 1024**2  # bytes of watched log files
 
 
@@ -38,6 +36,7 @@ class Step:
     tail: tuple[str, ...] = ()
     stack: str | None = None
     left_running: bool = False
+    first_error: Error | None = None
 
     @property
     def clean(self) -> bool:
@@ -51,6 +50,7 @@ class Verdict:
     cause: str | None
     reason: str
     lines: tuple[str, ...] = ()
+    unmatched: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,33 @@ def judge(spec: Spec, run: Run) -> Verdict:
     """A pass needs positive evidence of every criterion; the first that is lacking decides."""
     objection = judge_training(spec, run) or _judge_verification(spec, run)
     if objection:
-        return objection
+        return _with_first_error(replace(objection, unmatched=_unmatched(spec, run)), run)
     lines = (run.training.epoch_line or "",)
     if spec.device == "cpu":
         return Verdict("passed", None, "It trained one epoch on the CPU.", lines)
     gpu = run.gpu or inconclusive("gpu-unproven", "The GPU was not observed.")
     return Verdict("passed", None, gpu.reason, lines) if gpu.verdict == "passed" else gpu
+
+
+def _with_first_error(verdict: Verdict, run: Run) -> Verdict:
+    error = run.steps[-1].first_error if run.steps else None
+    if verdict.verdict != "failed" or error is None:
+        return verdict
+    reason = f"{verdict.reason} The first error, in `{error.command}`: {error.lines[-1][:300]}"
+    is_last = error.lines[-1] in verdict.lines[-3:]
+    return replace(verdict, reason=reason, lines=verdict.lines if is_last else error.lines)
+
+
+def _unmatched(spec: Spec, run: Run) -> tuple[str, ...]:
+    """The patterns that never matched, where nothing else is known to be wrong."""
+    *earlier, last = run.steps or (Step("prepare", Ending.INTERRUPTED),)
+    ran_on = last.ending is Ending.TIMED_OUT and not last.crash
+    is_sound = last.role == "command" and (last.clean or ran_on) and not last.first_error
+    if not is_sound or not all(step.clean for step in earlier) or run.training.bad_loss_line:
+        return ()
+    missing = {"epoch_done": run.training.epoch_line is None}
+    missing["loss"] = bool(spec.loss) and not run.training.losses
+    return tuple(key for key in missing if missing[key])
 
 
 def judge_training(spec: Spec, run: Run) -> Verdict | None:
@@ -181,6 +202,9 @@ def _judge_death(who: str, step: Step) -> Verdict | None:
         return failed(cause, f"{who} died of {_signal_name(number)}.", lines)
     if status:
         return failed("workload-error", f"{who} exited with code {status}.", lines)
+    if crash and crash.command:
+        reason = f"{who} went on after `{crash.command}` exited with code {crash.status}."
+        return failed("workload-error", reason, lines)
     if crash:
         reason = f"{who} had a process that died of an uncaught exception."
         return failed("workload-error", reason, lines)

@@ -1,21 +1,20 @@
 """Runs one command of the gate and watches its whole process tree until there is an ending."""
 
-from __future__ import annotations
-
 import os
 import select
 import shutil
 import signal
 import time
-from typing import Mapping
+from collections.abc import Mapping
 
+from knowngood.gate.protocol import Spec
 from supervisor import procfs, stacks, workspace
 from supervisor.activity import Activity, Reading
 from supervisor.crashes import FAULTS, Crash
 from supervisor.events import Events
+from supervisor.exploring import Writes
 from supervisor.goal import Goal
 from supervisor.memory import Memory
-from supervisor.settings import Spec
 from supervisor.sources import LogFiles
 from supervisor.transcript import RecordedLog
 from supervisor.tree import Tree
@@ -26,6 +25,7 @@ _SURVEY_SHARE = 0.002  # of one core
 _LONGEST_PAUSE = 0.7  # seconds between surveys, whatever they cost
 _TRICKLE = 16 * 1024  # bytes in one read
 _DISK_RESERVE = 1024**3  # bytes left for the host; on a small disk, a tenth of what was free
+_REMINDER = 60.0  # seconds of losses with no epoch, before that is remarked on
 _LAST_WORDS = 2.0  # seconds for a dying program, or for `tee` behind it, to finish its output
 
 
@@ -54,9 +54,11 @@ class Watchdog:
         self._scratch = scratch
         self._disk_reserve = min(_DISK_RESERVE, shutil.disk_usage(scratch).free // 10)
         self._signals = signals
-        self.tree = Tree()
         self.memory = Memory(spec.memory)
         self.transcript = RecordedLog(events, scratch)
+        self.tree = Tree(self.transcript)
+        self._writes: Writes | None = None
+        self._next_reminder = time.monotonic() + min(_REMINDER, spec.timeout / 4)
         self._activity = Activity()
         self._received = 0
         self._next_note = self._next_survey = 0.0
@@ -69,6 +71,9 @@ class Watchdog:
         logs = goal.logs if goal else LogFiles(folder, self._spec.logs)
         transcript.begin(logs, goal.progress if goal else None)
         self._activity = Activity()
+        self._writes = Writes(folder, self._events) if goal and self._spec.exploring else None
+        if goal:
+            goal.deadline = self._deadline
         streams = (transcript.stdout.writer, transcript.stderr.writer)
         tree.start(_line_buffered(workspace.shell(command)), folder, self._hooked(env), streams)
         ending = self._watch(goal)
@@ -83,6 +88,7 @@ class Watchdog:
 
     def _watch(self, goal: Goal | None) -> Ending:
         while True:
+            self.transcript.crashes.traced = self.tree.tracer.works
             self._listen(_TICK)
             if self.tree.status is not None:
                 return Ending.EXITED
@@ -125,6 +131,20 @@ class Watchdog:
             self._activity.spoke()
         self._received = received
         self._note_silence()
+        if self._writes:
+            self._writes.tell()
+        elif goal:
+            self._note_endless_epoch(goal)
+
+    def _note_endless_epoch(self, goal: Goal) -> None:
+        now, progress = time.monotonic(), goal.progress
+        if now >= self._next_reminder and progress.losses > 1 and progress.epoch_line is None:
+            self._next_reminder = now + max(_REMINDER, self._spec.timeout / 4)
+            self._events.note(
+                f"{progress.losses:,} losses so far, but no line has matched epoch_done "
+                f"({self._spec.epoch_done}). If an epoch should be over by now, stop this and run "
+                "`knowngood try`, which suggests a pattern."
+            )
 
     def _survey(self) -> None:
         """Find and weigh the processes: less often when there are many, to stay cheap."""
@@ -163,7 +183,8 @@ class Watchdog:
             return Ending.OUT_OF_DISK
         if self.transcript.crashes.first or (goal and goal.is_lost()):
             return Ending.ABANDONED
-        if goal and goal.freeze_if_reached(self.tree, working=self._activity.idle == 0):
+        working = self._activity.idle == 0
+        if goal and not self._spec.exploring and goal.freeze_if_reached(self.tree, working):
             return Ending.STOPPED
         if self._activity.hung(self._spec.stall) and not (goal and goal.at_rest(self.tree)):
             return Ending.HUNG
@@ -196,7 +217,10 @@ class Watchdog:
         tree, transcript = self.tree, self.transcript
         left_running = bool(tree.scan()) and ending is Ending.EXITED
         tree.reap()
+        tree.judged.settle()
         self._count_deaths()
+        if self._writes:
+            self._writes.tell(now=True)
         status = None if tree.status is None else workspace.shell_status(tree.status, command)
         stack = None
         if ending in (Ending.HUNG, Ending.TIMED_OUT):
@@ -216,6 +240,7 @@ class Watchdog:
             tail=tuple(transcript.tail),
             stack=stack or transcript.crashes.stack(),
             left_running=left_running,
+            first_error=transcript.errors.first,
         )
 
     def _killed_for_memory(self, ending: Ending, status: int | None) -> bool:

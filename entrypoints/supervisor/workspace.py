@@ -1,17 +1,23 @@
 """Where and how the workload runs: its folder, its environment and its shell."""
 
-from __future__ import annotations
-
 import os
 import pwd
 import re
 import shutil
 import stat
-from typing import Mapping
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
+from knowngood.gate.protocol import STAGING
 from supervisor.settings import Workload
 
 _BROKEN_PIPE = 141
+_SMALL = 256 << 20  # bytes of data that are worth copying
+
+
+class Mount(NamedTuple):
+    writable: bool
+    is_overlay: bool
 
 
 def shell(command: str) -> list[str]:
@@ -44,16 +50,74 @@ def has_home(env: Mapping[str, str]) -> bool:
 
 
 def copy(workload: Workload, scratch: str) -> str:
-    """Copy the code to a writable folder under `scratch`. Mounts are linked, not copied."""
-    source = os.path.realpath(workload.folder)
-    linked = {os.path.normpath(os.path.join(source, link)) for link in workload.links}
+    """Copy the code to a writable folder under `scratch`.
+
+    A mount is linked if it is large or takes results. Other data is copied, since `find` and its
+    like do not follow links.
+    """
+    source, mounted = os.path.realpath(workload.folder), mounts()
+    data = {os.path.normpath(os.path.join(source, link)) for link in workload.links}
+    inside = data | {path for path in mounted if path.startswith(f"{source}/")}
+    linked = {
+        path for path in inside if (path in mounted and mounted[path].writable) or _is_large(path)
+    }
     target = os.path.join(scratch, os.path.basename(source) or "workload")
-    _copy_folder(source, target, linked | _mount_points() | {os.path.realpath(scratch)})
+    _copy_folder(source, target, linked | {os.path.realpath(scratch)})
     return target
 
 
+def unpack(workload: Workload, data: Iterable[str], target: str) -> None:
+    """Copy the code, with room for the mounts, to be mounted over its own folder."""
+    source, mounted = os.path.realpath(workload.folder), mounts()
+    _copy_folder(source, target, set(mounted))
+    for path in data:
+        place = os.path.join(target, os.path.relpath(path, source))
+        if path in mounted and path.startswith(f"{source}/"):
+            os.makedirs(os.path.dirname(place), exist_ok=True)
+            if os.path.islink(place):
+                os.unlink(place)
+            os.makedirs(place, exist_ok=True) if os.path.isdir(path) else open(place, "a").close()
+
+
+def copy_staged(mounted: Iterable[str]) -> list[str]:
+    """Writable data that no overlay could serve. Returns where the copies are."""
+    targets = [path.removeprefix(STAGING) for path in mounted if path.startswith(f"{STAGING}/")]
+    for target in targets:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        if os.path.isdir(STAGING + target):
+            _copy_folder(STAGING + target, target, set())
+        else:
+            _copy_file(STAGING + target, target)
+    return targets
+
+
+def install(target: str) -> None:
+    """Copy the supervisor itself, with its Python."""
+    root = os.path.abspath(os.path.join(os.path.dirname(__file__), "../.."))
+    _copy_folder(root, target, set())
+
+
+def mounts() -> dict[str, Mount]:
+    octal, found = re.compile(rb"\\([0-7]{3})"), {}
+    with open("/proc/self/mountinfo", "rb") as file:
+        for fields in map(bytes.split, file):
+            path = os.fsdecode(octal.sub(lambda m: bytes([int(m[1], 8)]), fields[4]))
+            found[path] = Mount(b"rw" in fields[5].split(b","), fields[-3] == b"overlay")
+    return found
+
+
+def _is_large(path: str) -> bool:
+    size = 0
+    for parent, _, names in os.walk(path) if os.path.isdir(path) else [("", [], [path])]:
+        paths = (os.path.join(parent, name) for name in names)
+        size += sum(os.lstat(each).st_size + 4096 for each in paths if os.path.lexists(each))
+        if size > _SMALL:
+            return True
+    return False
+
+
 def _copy_folder(source: str, target: str, linked: set[str]) -> None:
-    os.mkdir(target)
+    os.makedirs(target, exist_ok=True)
     for entry in list(os.scandir(source)):
         path = os.path.join(target, entry.name)
         if entry.path in linked:
@@ -63,14 +127,11 @@ def _copy_folder(source: str, target: str, linked: set[str]) -> None:
         elif entry.is_dir():
             _copy_folder(entry.path, path, linked)
         elif entry.is_file():
-            shutil.copyfile(entry.path, path)
-            status = entry.stat()
-            os.chmod(path, stat.S_IMODE(status.st_mode) | stat.S_IRUSR | stat.S_IWUSR)
-            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+            _copy_file(entry.path, path)
 
 
-def _mount_points() -> set[str]:
-    with open("/proc/self/mountinfo", "rb") as file:
-        escaped = [line.split()[4] for line in file]
-    octal = re.compile(rb"\\([0-7]{3})")
-    return {os.fsdecode(octal.sub(lambda m: bytes([int(m[1], 8)]), path)) for path in escaped}
+def _copy_file(source: str, target: str) -> None:
+    shutil.copyfile(source, target)
+    status = os.stat(source)
+    os.chmod(target, stat.S_IMODE(status.st_mode) | stat.S_IRUSR | stat.S_IWUSR)
+    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))

@@ -9,7 +9,16 @@ LAYERS = _ROOT / "images" / "layers"
 ENTRYPOINTS = _ROOT / "entrypoints"
 
 # The modules that the supervisor imports too. They import each other and the standard library.
-SHARED = ("gate/protocol.py",)
+SHARED = (
+    "gate/protocol.py",
+    "gate/permissions.py",
+    "cuda/host/machine.py",
+    "cuda/host/nvml.py",
+    "cuda/compat/code.py",
+    "cuda/compat/tables.py",
+    "cuda/compat/data/architectures.json",
+    "cuda/compat/data/toolkits.json",
+)
 
 
 def shared_modules() -> dict[str, str]:

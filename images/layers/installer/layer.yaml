@@ -1,5 +1,6 @@
 version: 1
 about: The installer. Later steps mount it, so it never enters an image.
+tool: true
 from: debian
 prefix: /opt/installer
 install: false

@@ -1,5 +1,6 @@
 version: 1
-about: What the supervisor watches with, kept apart from the workload's packages.
+about: The supervisor's own Python and tools, kept apart from the workload's packages.
+tool: true
 from: debian
 prefix: /opt/monitors
 conda: [python=3.11]

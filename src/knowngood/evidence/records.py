@@ -119,6 +119,7 @@ class Attempt(_Header):
     speedup: float | None = None  # this throughput over the CPU rehearsal's
     peak_memory: int | None = None
     versions: dict[str, str] = field(default_factory=dict)
+    stopped: bool | None = None  # the gate ended a program that would have gone on
     unenforced: tuple[str, ...] = ()  # limits and isolation that the runner could not give
     carried_by: str | None = None  # who brought the report in by hand, if no runner saw the run
     request: str | None = None  # a manual runner's request: the one made, or the one answered

@@ -9,15 +9,13 @@ from pathlib import Path, PurePosixPath
 
 from knowngood.evidence.judge import DATA
 from knowngood.gate.job import Data
+from knowngood.gate.protocol import LOGIC
 from knowngood.matrix.model import Gate
 from knowngood.matrix.workload import Mount, Workload
 from knowngood.system import console
 from knowngood.system.errors import HostError
 from knowngood.system.files import write_atomically
 from knowngood.system.text import human_size
-
-# The version of the supervisor's verdict logic. A pass under any other does not count.
-LOGIC = 1
 
 _JUDGED_BY = {
     *("prepare", "command", "cpu_command", "env"),
@@ -27,7 +25,8 @@ _JUDGED_BY = {
 
 def locate(mount: Mount, folder: Path) -> Data:
     source = Path(os.path.abspath(folder / os.path.expanduser(mount.source)))
-    return Data(source, str(PurePosixPath("/workload", mount.target)), mount.version is None)
+    target = str(PurePosixPath("/workload", mount.target))
+    return Data(source, target, mount.version is None, mount.writable)
 
 
 def criteria(

@@ -12,16 +12,21 @@ from dataclasses import dataclass, replace
 from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.compat import branch_of
 from knowngood.cuda.explain import explain_lines
-from knowngood.evidence.records import Attempt, Verdict
-from knowngood.gate.criteria import LOGIC
+from knowngood.evidence.records import Attempt, Gpu, Verdict
 from knowngood.gate.job import Job
-from knowngood.gate.transcript import Report, Transcript
+from knowngood.gate.protocol import LOGIC, Report
+from knowngood.gate.transcript import Transcript
 from knowngood.matrix.target import CPU
 from knowngood.system.text import human_size, human_time, printable
 
 _GENERAL_CAUSES = {"segfault", "crash", "workload-error", "no-training"}
 # The gate has no network, so a log that complains of it shows the workload's own fault.
 _NEVER_FROM_A_LOG = {"network-error", "package-vanished", "build-error", "runner-error"}
+_WANTS_NETWORK = re.compile(
+    r"Temporary failure in name resolution|Name or service not known|Network is unreachable"
+    r"|Could not resolve host|couldn't connect to|Failed to establish a new connection"
+)
+_READ_ONLY = re.compile(r"Read-only file system")
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,27 @@ def conclude(
     if cause in _GENERAL_CAUSES:
         attempt = _refined(attempt, transcript.lines, cuda)
     known = CAUSES.get(attempt.cause or "")
-    return replace(attempt, fix=attempt.fix or (known.fix if known else None))
+    fix = _fix_in_the_matrix(attempt, job, transcript.lines) or attempt.fix
+    return replace(attempt, fix=fix or (known.fix if known else None))
+
+
+def _fix_in_the_matrix(attempt: Attempt, job: Job, log: list[str]) -> str | None:
+    """Where the workload ran into the gate's own sandbox, or was not told to use the GPU."""
+    if attempt.cause == "cpu-fallback" and any(line.startswith("[dynet]") for line in log):
+        return "DyNet stays on the CPU unless it is asked: add --dynet-gpu to workload.command."
+    if attempt.cause not in (*_GENERAL_CAUSES, "hang", "timeout", "bad-outputs"):
+        return None
+    if job.data and any(map(_READ_ONLY.search, log)):
+        return (
+            "Data is mounted read-only, and the workload wrote there. Give that entry of "
+            "workload.data `writable: true`; the original is never changed."
+        )
+    if any(map(_WANTS_NETWORK.search, log)):
+        return (
+            "The gate has no network. Put the download under workload.fetch, or mount the files "
+            "with workload.data."
+        )
+    return None
 
 
 def _verdict(
@@ -65,6 +90,9 @@ def _verdict(
         return "failed", "timeout", f"Still running after gate.timeout ({limit}), and killed."
     if ending.fault:
         return "inconclusive", "runner-error", ending.fault
+    if transcript.other_format is not None:
+        reason = f"The report is in format {transcript.other_format}. Upgrade knowngood."
+        return "inconclusive", "runner-error", reason
     if report is None:
         return "failed", "no-training", f"The image exited {ending.exit_code} with no report."
     if report.verdict == "inconclusive":
@@ -75,7 +103,9 @@ def _verdict(
     if report.logic != LOGIC:
         reason = f"The image judges by logic {report.logic}, not {LOGIC}. Build it again."
         return "inconclusive", "runner-error", reason
-    return _hardware_verdict(job, report)
+    verdict, cause, why = _hardware_verdict(job, report)
+    stop = "It would have gone on, and was stopped after its epoch." if report.stopped else None
+    return verdict, cause, why or stop
 
 
 def _hardware_verdict(job: Job, report: Report) -> tuple[Verdict, str | None, str | None]:
@@ -104,7 +134,8 @@ def _observed(
         used = [gpu for gpu in host.gpus if gpu.proof] or host.gpus
         generations = {gpu.sm for gpu in used}
         gpu = generations.pop() if len(generations) == 1 else None
-        attempt = replace(attempt, gpu=gpu, driver=host.driver, gpus=host.gpus)
+        seen = tuple(Gpu(each.name, each.sm, each.uuid, each.proof) for each in host.gpus)
+        attempt = replace(attempt, gpu=gpu, driver=host.driver, gpus=seen)
     if report is None:
         return attempt
     return replace(
@@ -115,6 +146,8 @@ def _observed(
         seconds=report.seconds.get("total"),
         epoch_seconds=report.seconds.get("epoch"),
         peak_memory=report.peak_memory,
+        stopped=report.stopped or None,
+        unmatched=report.unmatched,
         versions={name: value for name, value in report.versions.items() if value},
         unenforced=tuple(dict.fromkeys((*ending.unenforced, *report.unenforced))),
     )

@@ -3,46 +3,40 @@
 import json
 from collections import deque
 from collections.abc import Callable
-from typing import Literal
+from functools import cache
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, FiniteFloat, ValidationError
+from pydantic import TypeAdapter
 
-from knowngood.evidence.records import Gpu, Verdict
+from knowngood.gate.protocol import FORMAT, Hardware, Report
 from knowngood.system.text import printable
 
+_T = TypeVar("_T")
 _HEAD_LINES = 500
 _TAIL_LINES = 2000
 _LINE_LENGTH = 2000
 _EVENT_BYTES = 4 << 20
 
 
-class Host(BaseModel, frozen=True):
-    driver: str | None = None
-    gpus: tuple[Gpu, ...] = ()
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
-class Report(Host, frozen=True):
-    version: Literal[1]
-    logic: int
-    verdict: Verdict
-    device: Literal["cpu", "gpu"]
-    cause: str | None = None
-    reason: str | None = None
-    lines: tuple[str, ...] = ()
-    stack: str | None = None
-    losses: tuple[FiniteFloat | None, ...] = ()
-    seconds: dict[str, FiniteFloat | None] = {}
-    peak_memory: int | None = None
-    versions: dict[str, str | None] = {}
-    unenforced: tuple[str, ...] = ()
+def _checked(kind: type[_T], event: object) -> _T:
+    found: _T = _adapter(kind).validate_python(event)  # type: ignore[arg-type]
+    return found
 
 
 class Transcript:
     """A runner feeds it the container's output, in chunks of any size."""
 
     def __init__(self, on_note: Callable[[str], None] = lambda note: None) -> None:
-        self.host: Host | None = None
+        self.host: Hardware | None = None
         self.reports: list[Report] = []
+        self.other_format: object = None  # the version of a report that cannot be read
+        self.written: dict[str, float] = {}  # files, with the second of the run: when exploring
+        self.on_line: Callable[[str], None] = lambda line: None
         self._on_note = on_note
         self._head: list[str] = []
         self._tail: deque[str] = deque(maxlen=_TAIL_LINES)
@@ -83,13 +77,18 @@ class Transcript:
             elif kind == "note":
                 self.note(str(event["text"]))
             elif kind == "host":
-                self.host = self.host or Host.model_validate(event)
+                self.host = self.host or _checked(Hardware, event)
+            elif kind == "wrote":
+                self.written = self.written | {str(event["path"]): float(event["at"])}
+            elif kind == "report" and event["version"] != FORMAT:
+                self.other_format = event["version"]
             elif kind == "report":
-                self.reports = [*self.reports[:1], Report.model_validate(event)]
-        except (ValueError, LookupError, TypeError, RecursionError, ValidationError):
+                self.reports = [*self.reports[:1], _checked(Report, event)]
+        except (ValueError, LookupError, TypeError, RecursionError):
             self._keep(line)
 
     def _keep(self, line: str) -> None:
         self._count += 1
         kept = self._head if len(self._head) < _HEAD_LINES else self._tail
         kept.append(printable(line[:_LINE_LENGTH]))
+        self.on_line(kept[-1])

@@ -60,13 +60,13 @@ def _product(block: Block) -> Iterator[Combination]:
     for framework, python in itertools.product(block.framework or (_NO_FRAMEWORK,), pythons):
         name = block.name or (not block.framework and block.origin) or framework.name
         identity = (name, framework.name, framework.version)
-        own = (block.base, python, block.pip, block.conda, block.apt)
-        origin = (block.existing, block.dockerfile)
+        own = block.model_dump(include={"base", "pip", "conda", "apt", "existing", "dockerfile"})
+        on_cpu = Target(*identity, None, CPU, python=python, **own)
         if CPU in block.gpu:
-            yield Target(*identity, None, CPU, *own, *origin), None
+            yield on_cpu, None
         for cuda, gpu in itertools.product(block.cuda, block.gpu):
             if gpu != CPU:
-                target = Target(*identity, cuda, gpu, *own, *origin)
+                target = replace(on_cpu, cuda=cuda, gpu=gpu)
                 yield from ((target, driver) for driver in block.driver)
 
 

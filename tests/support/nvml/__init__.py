@@ -1,4 +1,4 @@
-"""A stand-in NVML library, for driving the real `pynvml` on a machine with no GPU.
+"""Stand-ins for NVML and libcuda, for driving the real `pynvml` on a machine with no GPU.
 
     env = nvml.install(tmp_path / "nvml", nvml.Card("NVIDIA A40", 86), driver="535.104.05")
     subprocess.run(command, env={**os.environ, **env})
@@ -37,38 +37,52 @@ class Card:
 
 
 def install(folder, *cards, driver="535.104.05", **details):
-    """Put the library in a folder, and return the environment under which it is found."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """Put the libraries in a folder, and return the environment under which they are found."""
+    (folder / "processes").mkdir(parents=True, exist_ok=True)
+    (folder / "processes").chmod(0o777)
     flags = ["-DOLD_DRIVER"] if int(driver.split(".")[0]) < 510 else []
-    (folder / "libnvidia-ml.so.1").write_bytes(_library("stand_in.c", *flags))
+    (folder / "libnvidia-ml.so.1").write_bytes(_library("stand_in.c", "libnvidia-ml.so.1", *flags))
+    (folder / "libcuda.so.1").write_bytes(_library("cuda_stand_in.c", "libcuda.so.1"))
     (folder / "nvidiactl").touch()
     shutil.copy(_HERE / "pretend.py", folder)
     describe(folder, *cards, driver=driver, **details)
     return {"LD_LIBRARY_PATH": str(folder)}
 
 
-def describe(folder, *cards, driver="535.104.05", cuda=12020, init_error=0, processes="processes"):
+def describe(
+    folder,
+    *cards,
+    driver="535.104.05",
+    cuda=12020,
+    init_error=0,
+    cuda_error=0,
+    context_error=0,
+    period=1 / 6,
+    delay=0.3,
+    clock=0,
+    processes="processes",
+):
     """Say what the machine is. It takes effect at once, even in a process that is running.
 
-    `processes` is where `pretend` keeps them, relative to the folder or absolute.
+    The errors are those of nvmlInit, cuInit and making a context. A sample covers `period` seconds,
+    can be read `delay` later, and is stamped by a clock that is `clock` ahead. `processes` is where
+    `pretend` keeps them, relative to the folder or absolute. The caller's PID namespace is the
+    host's, and the driver's version decides how processes in others are numbered.
     """
-    heading = f"{init_error} {driver} {cuda} {processes}"
+    host = Path("/proc/self/ns/pid").stat().st_ino
+    values = (init_error, driver, cuda, cuda_error, context_error, period, delay, clock, host)
+    heading = " ".join(map(str, (*values, processes)))
     draft = folder / "machine.new"
     draft.write_text("".join(f"{line}\n" for line in (heading, *(card.line() for card in cards))))
     draft.replace(folder / "machine")
 
 
-def install_cuda(folder):
-    """Add a stand-in libcuda that knows only the calls of scripts/gpu_kernel.py."""
-    (folder / "libcuda.so.1").write_bytes(_library("cuda_stand_in.c"))
-
-
 @functools.cache
-def _library(source, *flags):
+def _library(source, soname, *flags):
     if not shutil.which("gcc"):
         tools.apt("gcc", "libc6-dev")
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "library")
-        command = ["gcc", "-shared", "-fPIC", "-Wall", "-Werror", *flags]
+        command = ["gcc", "-shared", "-fPIC", "-Wall", "-Werror", f"-Wl,-soname,{soname}", *flags]
         subprocess.run([*command, "-o", output, _HERE / source], check=True)
         return output.read_bytes()

@@ -1,84 +1,120 @@
 /* A stand-in for libnvidia-ml.so.1, for tests. It computes nothing and touches no GPU.
  *
- * It answers from the file `machine` beside it, read afresh on every call (see __init__.py).
- * Processes are the files in the folder that `machine` names; each counts for as long as someone
- * holds a lock on it, so a process leaves the "GPU" when it dies, however it dies.
+ * Processes are the files in the folder that `machine` names (see pretend.py). Each lives for as
+ * long as someone holds a lock on it, so a process leaves the "GPU" when it dies, however it dies.
+ *
+ * From NVIDIA's nvml.h and open-gpu-kernel-modules:
+ * - The driver keeps a ring of 72 samples. Each holds the whole GPU's load over one period, and
+ *   credits it to one process (ctrl2080perf.h). A period is 1/6 s to 1 s (nvmlUtilization_t).
+ * - A query gives one entry for each process in the samples after a time stamp, or NOT_FOUND
+ *   (nvmlDeviceGetProcessUtilization). So the dead stay, and an old time stamp repeats entries.
+ * - From 535.113.01 the process list uses the caller's PID namespace, and leaves out the processes
+ *   of others (gpu_rmapi.c). From 570 the samples use it too, but a process of another namespace
+ *   stays in, under the host's number (kern_perf_ctrl.c).
+ * Assumed, as the harder case: samples can be read only after a delay, and those of a dead process
+ * have the host's number.
  */
-#define _GNU_SOURCE
+#include "machine.h"
+
 #include <dirent.h>
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <libgen.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/file.h>
-#include <sys/time.h>
-#include <unistd.h>
 
-/* Debian 13's headers pick C23 versions of these, which the images' older glibc lacks. */
-int c99_fscanf(FILE *, const char *, ...) __asm__("__isoc99_fscanf");
-int c99_sscanf(const char *, const char *, ...) __asm__("__isoc99_sscanf");
+enum { OK = 0, INVALID = 2, NOT_SUPPORTED = 3, NO_PERMISSION = 4, NOT_FOUND = 6, TOO_SMALL = 7, LOST = 15 };
+enum { MOST = 100, INSTANCE = 1000, RING = 72, HOST_OFFSET = 1000000, MIB = 1 << 20 };
 
-enum { OK = 0, INVALID = 2, NOT_SUPPORTED = 3, NO_PERMISSION = 4, NOT_FOUND = 6, TOO_SMALL = 7,
-       NO_DRIVER = 9, LOST = 15 };
-enum { MOST = 64, PATH = 4096, INSTANCE = 1000 };
-
-typedef struct { int major, minor, lists, attributes, measures, mig, closed, lost; char name[96]; } Card;
-typedef struct { unsigned gpu, listed_as, active_as, load; } Process;
 typedef struct {
-    int init_error, cuda, cards;
-    char driver[80], processes[PATH];
-    Card card[MOST];
-} Machine;
+    unsigned listed_as, active_as, memory;
+    int alive;
+    double busy[RING], last[RING]; /* in each period of the ring: seconds of work, and its end */
+} Process;
+typedef struct { long long first; double period; unsigned count; Process process[MOST]; } Ring;
 
 typedef struct { unsigned pid; unsigned long long memory; } EntryV1;
 typedef struct { unsigned pid; unsigned long long memory; unsigned gpu_instance, compute_instance; } Entry;
 typedef struct { unsigned pid; unsigned long long time; unsigned sm, memory, encoder, decoder; } Sample;
 
-static const char *beside(const char *name) {
-    static __thread char path[2 * PATH];
-    char library[PATH];
-    Dl_info self;
-    if (name[0] == '/') return name;
-    dladdr((void *)beside, &self);
-    snprintf(library, sizeof library, "%s", self.dli_fname);
-    snprintf(path, sizeof path, "%s/%s", dirname(library), name);
-    return path;
-}
-
-static Machine machine(void) {
-    Machine m = {.init_error = NO_DRIVER};
-    FILE *file = fopen(beside("machine"), "re");
-    if (!file) return m;
-    if (c99_fscanf(file, "%d %79s %d %4095[^\n]", &m.init_error, m.driver, &m.cuda, m.processes) == 4)
-        for (Card *c = m.card; m.cards < MOST; c++, m.cards++)
-            if (c99_fscanf(file, "%d %d %d %d %d %d %d %d %95[^\n]", &c->major, &c->minor, &c->lists,
-                       &c->attributes, &c->measures, &c->mig, &c->closed, &c->lost, c->name) != 9)
-                break;
-    fclose(file);
-    return m;
-}
-
 /* A handle is the card's index plus one, plus INSTANCE for the card's one MIG instance. */
 static unsigned index_of(uintptr_t handle) { return handle % INSTANCE - 1; }
 static Card card(uintptr_t handle) { return machine().card[index_of(handle)]; }
 
-static unsigned processes(uintptr_t handle, Process *found) {
+static int driver_from(const Machine *m, int branch, int release) {
+    int major = 0, minor = 0;
+    c99_sscanf(m->driver, "%d.%d", &major, &minor);
+    return major > branch || (major == branch && minor >= release);
+}
+
+/* A killed process cannot say when its work ended, so that is when it was last seen alive. */
+static double last_seen(const char *name, int alive) {
+    static struct { char name[256]; double at; } seen[MOST];
+    static unsigned next;
+    unsigned n = 0;
+    while (n < MOST && strcmp(seen[n].name, name)) n++;
+    if (n == MOST && !alive) return 0;
+    if (n == MOST) strcpy(seen[n = next++ % MOST].name, name);
+    return alive ? seen[n].at = now() : seen[n].at;
+}
+
+static void add_work(const Ring *ring, Process *p, double start, double end, double load) {
+    for (int n = 0; n < RING; n++) {
+        double to = (ring->first + n) * ring->period, from = to - ring->period;
+        if (start > from) from = start;
+        if (end < to) to = end;
+        if (to > from && load) p->busy[n] += (to - from) * load / 100, p->last[n] = to;
+    }
+}
+
+static int read_process(const Machine *m, Ring *ring, unsigned wanted, FILE *file, const char *name) {
+    Process *p = &ring->process[ring->count];
+    unsigned gpu, pid;
+    unsigned long home, caller = pid_namespace();
+    int listed_as, active_as;
+    *p = (Process){.alive = flock(fileno(file), LOCK_SH | LOCK_NB) != 0};
+    if (c99_fscanf(file, "%u %u %lu %d %d %u", &gpu, &pid, &home, &listed_as, &active_as, &p->memory) != 6 ||
+        gpu != wanted)
+        return 0;
+    unsigned on_host = home == m->host ? pid : pid + HOST_OFFSET;
+    if (listed_as == AS_THE_DRIVER_WOULD)
+        listed_as = caller == m->host || !driver_from(m, 535, 113) ? on_host : home == caller ? pid : 0;
+    if (active_as == AS_THE_DRIVER_WOULD)
+        active_as = driver_from(m, 570, 0) && home == caller && p->alive ? pid : on_host;
+    p->listed_as = listed_as, p->active_as = active_as;
+    double start, end, load, until = last_seen(name, p->alive), busy = 0;
+    while (c99_fscanf(file, "%lf %lf %lf", &start, &end, &load) == 3)
+        add_work(ring, p, start, end ? end : until, load);
+    for (int n = 0; n < RING; n++) busy += p->busy[n];
+    return p->alive || busy > 0;
+}
+
+static const Ring *read_ring(uintptr_t handle) {
+    static __thread Ring ring;
     Machine m = machine();
-    unsigned count = 0;
+    ring.count = 0, ring.period = m.period;
+    ring.first = (long long)((now() - m.delay) / m.period) - RING + 1;
     DIR *folder = opendir(beside(m.processes));
-    for (struct dirent *entry; folder && count < MOST && (entry = readdir(folder));) {
-        Process *p = &found[count];
-        if (c99_sscanf(entry->d_name, "%u-%u-%u-%u", &p->gpu, &p->listed_as, &p->active_as, &p->load) != 4)
-            continue;
-        int file = openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC);
-        if (file < 0) continue;
-        if (flock(file, LOCK_SH | LOCK_NB) != 0 && p->gpu == index_of(handle)) count++;
-        close(file);
+    for (struct dirent *entry; folder && ring.count < MOST && (entry = readdir(folder));) {
+        int descriptor = entry->d_name[0] == '.' ? -1 : openat(dirfd(folder), entry->d_name, O_RDONLY | O_CLOEXEC);
+        if (descriptor < 0) continue;
+        FILE *file = fdopen(descriptor, "r");
+        ring.count += read_process(&m, &ring, index_of(handle), file, entry->d_name);
+        fclose(file);
     }
     if (folder) closedir(folder);
-    return count;
+    return &ring;
+}
+
+static unsigned load_of(const Ring *ring, int n) {
+    double busy = 0;
+    for (unsigned p = 0; p < ring->count; p++) busy += ring->process[p].busy[n];
+    return busy > ring->period ? 100 : (unsigned)(100 * busy / ring->period + 0.5);
+}
+
+/* The process that ran last in a period. Those that ran to its end take turns. */
+static const Process *credited(const Ring *ring, int n) {
+    const Process *found = NULL;
+    for (unsigned turn = 0; turn < ring->count; turn++) {
+        const Process *p = &ring->process[(ring->first + n + turn) % ring->count];
+        if (p->last[n] > (found ? found->last[n] : 0)) found = p;
+    }
+    return found;
 }
 
 static int text(char *out, unsigned size, const char *value) {
@@ -133,31 +169,52 @@ int nvmlDeviceGetMigDeviceHandleByIndex(uintptr_t handle, unsigned slot, uintptr
     return slot == 0 ? OK : NOT_FOUND;
 }
 
-static int listed(uintptr_t handle, unsigned *room, unsigned *pids) {
+static int listed(uintptr_t handle, unsigned *room, Entry *found) {
     Card c = card(handle);
     if (c.lost) return LOST;
     if (c.mig && handle < INSTANCE) return NO_PERMISSION;
     if (!c.lists) return NOT_SUPPORTED;
-    Process found[MOST];
-    unsigned all = processes(handle, found), count = 0, had = *room;
-    for (unsigned n = 0; n < all; n++)
-        if (found[n].listed_as) pids[count++] = found[n].listed_as;
+    const Ring *ring = read_ring(handle);
+    unsigned count = 0, had = *room;
+    for (const Process *p = ring->process; p < ring->process + ring->count; p++)
+        if (p->alive && p->listed_as) found[count++] = (Entry){p->listed_as, 1ULL * p->memory * MIB};
     *room = count;
     return count > had ? TOO_SMALL : OK;
 }
 
 int nvmlDeviceGetComputeRunningProcesses(uintptr_t handle, unsigned *count, EntryV1 *out) {
-    unsigned pids[MOST];
-    int result = listed(handle, count, pids);
-    for (unsigned n = 0; result == OK && n < *count; n++) out[n] = (EntryV1){pids[n], 1 << 28};
+    Entry found[MOST];
+    int result = listed(handle, count, found);
+    for (unsigned n = 0; result == OK && n < *count; n++) out[n] = (EntryV1){found[n].pid, found[n].memory};
     return result;
 }
 
+/* The memory of processes that the caller cannot see counts too. */
+int nvmlDeviceGetMemoryInfo(uintptr_t handle, unsigned long long out[3]) {
+    if (card(handle).lost) return LOST;
+    const Ring *ring = read_ring(handle);
+    out[0] = 24576ULL * MIB, out[2] = 4 * MIB;
+    for (const Process *p = ring->process; p < ring->process + ring->count; p++)
+        if (p->alive) out[2] += 1ULL * p->memory * MIB;
 #ifndef OLD_DRIVER
+    out[2] += 450 * MIB; /* reserved, which the second version tells apart */
+#endif
+    out[1] = out[0] - out[2];
+    return OK;
+}
+
+#ifndef OLD_DRIVER
+int nvmlDeviceGetMemoryInfo_v2(uintptr_t handle, unsigned long long out[5]) {
+    unsigned long long first[3] = {0};
+    int result = nvmlDeviceGetMemoryInfo(handle, first);
+    out[1] = first[0], out[2] = 450 * MIB, out[3] = first[1], out[4] = first[2] - out[2];
+    return result;
+}
+
 int nvmlDeviceGetComputeRunningProcesses_v3(uintptr_t handle, unsigned *count, Entry *out) {
-    unsigned pids[MOST];
-    int result = listed(handle, count, pids);
-    for (unsigned n = 0; result == OK && n < *count; n++) out[n] = (Entry){pids[n], 1 << 28};
+    Entry found[MOST];
+    int result = listed(handle, count, found);
+    if (result == OK && *count) memcpy(out, found, *count * sizeof *found);
     return result;
 }
 #endif
@@ -168,24 +225,29 @@ int nvmlDeviceGetProcessUtilization(uintptr_t handle, Sample *out, unsigned *roo
     if (c.lost) return LOST;
     if (c.mig || !c.attributes) return NOT_SUPPORTED;
     if (!out) return *room = MOST, TOO_SMALL;
-    Process found[MOST];
-    struct timeval now;
-    gettimeofday(&now, NULL);
-    unsigned all = processes(handle, found), count = 0;
-    for (unsigned n = 0; n < all && count < *room; n++)
-        if (found[n].load && found[n].active_as)
-            out[count++] = (Sample){found[n].active_as, now.tv_sec * 1000000ULL + now.tv_usec, found[n].load};
+    const Ring *ring = read_ring(handle);
+    double clock = machine().clock;
+    Sample all[MOST] = {0};
+    unsigned periods = 0, count = 0;
+    for (int n = 0; n < RING; n++) {
+        unsigned long long time = ((ring->first + n) * ring->period + clock) * 1e6;
+        const Process *p = credited(ring, n);
+        periods += time > since;
+        if (time <= since || !p) continue;
+        Sample *sample = &all[p - ring->process];
+        *sample = (Sample){p->active_as, time, sample->sm + load_of(ring, n)};
+    }
+    for (unsigned n = 0; n < ring->count && count < *room; n++)
+        if (all[n].pid) out[count++] = (Sample){all[n].pid, all[n].time, all[n].sm / periods};
     *room = count;
     return count ? OK : NOT_FOUND;
 }
 
+/* The newest sample, again and again until the next. */
 int nvmlDeviceGetUtilizationRates(uintptr_t handle, unsigned out[2]) {
     Card c = card(handle);
     if (c.lost) return LOST;
     if (c.mig || !c.measures) return NOT_SUPPORTED;
-    Process found[MOST];
-    out[0] = out[1] = 0;
-    for (unsigned n = processes(handle, found); n-- > 0;)
-        if (found[n].load > out[0]) out[0] = found[n].load;
+    out[0] = load_of(read_ring(handle), RING - 1), out[1] = 0;
     return OK;
 }

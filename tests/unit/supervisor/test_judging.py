@@ -6,14 +6,14 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from supervisor.host import Gpu, Host
+from supervisor.proof import History, Identity, Sample
 
 from knowngood.cuda import compat
 from supervisor import proof, startup
 from supervisor.activity import Activity, Reading
 from supervisor.crashes import Crash
-from supervisor.host import Gpu, Host
 from supervisor.progress import Training
-from supervisor.proof import History, Identity, Sample
 from supervisor.settings import Image, Spec
 from supervisor.verdict import Ending, Run, Step, Verdict, failed, judge
 

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from knowngood.cuda.compat import names, rules, tables
-from knowngood.cuda.compat.code import Code, parse_archs
+from knowngood.cuda.compat.archs import parse_archs
+from knowngood.cuda.compat.code import Code
 from knowngood.cuda.compat.known_bad import KnownBad, known_problems
 from knowngood.cuda.compat.rules import DEPENDS, FAILS, WORKS, Finding
 from knowngood.cuda.compat.spelling import Driver, parse_cuda, parse_driver, sm_number

@@ -1,18 +1,11 @@
-"""Which GPUs a piece of compiled code runs on."""
+"""Which GPUs a piece of compiled code runs on. The supervisor imports this too."""
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from typing import NamedTuple
 
 from knowngood.cuda.compat import tables
-from knowngood.cuda.compat.spelling import sm_number
 from knowngood.cuda.compat.tables import Toolkit, version
-from knowngood.system.errors import InputError
-
-_TARGET = re.compile(r"(sm|compute|ptx)?_?([1-9][0-9]?)\.?([0-9])([af]?)(\+ptx|-real|-virtual)?")
-# In `-gencode arch=compute_80,code=sm_80`, only what follows `code=` ends up in the binary.
-_GENCODE = re.compile(r"(?:(?:-gencode|--generate-code)[= ]+)?arch=compute_\w+,\s*code=")
 
 
 class Code(NamedTuple):
@@ -21,6 +14,12 @@ class Code(NamedTuple):
     ptx: bool
     sm: int
     suffix: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "Code | None":
+        """The reverse of `str`."""
+        match = re.fullmatch(r"(sm|compute)_?([0-9]+)([af]?)", text)
+        return cls(match[1] == "compute", int(match[2]), match[3]) if match else None
 
     def __str__(self) -> str:
         """As nvcc spells it."""
@@ -53,21 +52,3 @@ def best(codes: Iterable[Code], sm: int) -> Code | None:
     """What the driver would load: the nearest machine code, or else the nearest PTX."""
     usable = (code for code in codes if code.runs_on(sm))
     return max(usable, key=lambda code: (not code.ptx, code.sm), default=None)
-
-
-@cache
-def parse_archs(text: str) -> tuple[Code, ...]:
-    """Targets from `sm_80,compute_80`, PyTorch's `8.6+PTX`, CMake's `86-real` or -gencode."""
-    codes: list[Code] = []
-    for word in re.findall(r"""[^\s,;'"\[\]]+""", _GENCODE.sub(" ", text)):
-        match = _TARGET.fullmatch(word.lower())
-        if not match:
-            raise InputError(f'"{word}" is not a GPU target. Write them like sm_80,compute_80.')
-        kind, major, minor, suffix, ending = match.groups()
-        sm = sm_number(f"sm{major}{minor}")
-        codes.append(Code(kind in ("compute", "ptx") or ending == "-virtual", sm, suffix))
-        if ending == "+ptx":
-            codes.append(Code(True, sm, suffix))
-    if not codes:
-        raise InputError("No GPU targets are given. Write them like sm_80,compute_80.")
-    return tuple(dict.fromkeys(codes))

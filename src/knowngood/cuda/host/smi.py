@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from knowngood.cuda.compat.spelling import HOW_TO_FIND_SM
 from knowngood.cuda.host import smi_csv
-from knowngood.cuda.host.machine import Gpu, Host, generations
+from knowngood.cuda.host.machine import Gpu, Host
+from knowngood.cuda.host.naming import generations, named_gpu
 from knowngood.system.errors import InputError
 from knowngood.system.text import printable
 
@@ -129,4 +130,4 @@ def _lists(text: str) -> Iterator[list[tuple[int, str]]]:
 
 
 def _gpus(view: list[tuple[int, str]], driver: str | None) -> tuple[Gpu, ...]:
-    return tuple(Gpu.named(index, name.strip()[:100], driver) for index, name in view)
+    return tuple(named_gpu(index, name.strip()[:100], driver) for index, name in view)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from knowngood.cuda.compat import names
 from knowngood.cuda.compat.spelling import parse_gpu
 from knowngood.cuda.host.machine import Gpu
+from knowngood.cuda.host.naming import named_gpu
 from knowngood.system.errors import InputError
 
 _COLUMNS = frozenset({"name", "gpu_name", "driver_version", "kmd_version", "compute_cap"})
@@ -123,4 +124,4 @@ def _gpu(index: int, row: Row, driver: str | None) -> Gpu:
             return Gpu(index, name, parse_gpu(row.capability))
     except InputError:
         pass  # some other number of that shape
-    return Gpu.named(index, name, driver)
+    return named_gpu(index, name, driver)

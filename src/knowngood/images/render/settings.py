@@ -1,8 +1,8 @@
-"""workload.json: what an image's entry point is told of its workload."""
+"""workload.json: what the supervisor is told of an image's workload."""
 
 import json
 import posixpath
-from collections.abc import Mapping
+from typing import Any
 
 from knowngood.matrix.workload import OCRFIX, Workload
 
@@ -13,7 +13,8 @@ _OCRFIX_ALIASES = {
 
 
 def text(workload: Workload | None) -> str:
-    return _settings(workload, {}) if workload else _settings(OCRFIX, _OCRFIX_ALIASES)
+    found = document(workload) if workload else document(OCRFIX) | {"aliases": _OCRFIX_ALIASES}
+    return json.dumps(found, indent=2, sort_keys=True) + "\n"
 
 
 def links(workload: Workload) -> list[str]:
@@ -22,16 +23,15 @@ def links(workload: Workload) -> list[str]:
     return [posixpath.relpath(path, FOLDER) for path in targets if path.startswith(f"{FOLDER}/")]
 
 
-def _settings(workload: Workload, aliases: Mapping[str, list[str]]) -> str:
+def document(workload: Workload, folder: str = FOLDER) -> dict[str, Any]:
     """Only what `docker run` needs. The gate's criteria arrive with each run."""
-    document = {
+    return {
         "version": 1,
-        "folder": FOLDER,
+        "folder": folder,
         "prepare": workload.prepare,
         "command": workload.command,
         "cpu_command": workload.cpu_command,
         "env": workload.env,
         "links": links(workload),
-        "aliases": aliases,
+        "aliases": {},
     }
-    return json.dumps(document, indent=2, sort_keys=True) + "\n"

@@ -5,10 +5,10 @@ import json
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from knowngood.system.errors import InputError
 
@@ -51,6 +51,11 @@ class Tree:
     def digest(self) -> str:
         listing = [(name, entry.kind, entry.digest) for name, entry in sorted(self.entries.items())]
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
+
+    def with_parents_of(self, mounts: Iterable[str]) -> "Tree":
+        """An engine would make the folders above a mount itself, and only root could write there."""
+        parents = {str(parent) for name in mounts for parent in PurePosixPath(name).parents[:-1]}
+        return Tree({**dict.fromkeys(parents, Entry("folder")), **self.entries})
 
     def write(self, root: Path) -> None:
         """Files get the present time: BuildKit takes an unchanged size and time for no change."""

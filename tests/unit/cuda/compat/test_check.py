@@ -8,7 +8,7 @@ import pytest
 from knowngood.cli import invoke
 from knowngood.cuda import compat
 from knowngood.cuda.compat import tables
-from knowngood.cuda.compat.code import parse_archs
+from knowngood.cuda.compat.archs import parse_archs
 from knowngood.system.errors import InputError
 
 UNSUPPORTED = "arch-unsupported-by-toolkit"

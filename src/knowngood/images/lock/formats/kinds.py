@@ -121,8 +121,9 @@ def find(root: Path) -> list[str]:
             except InputError as error:
                 broken += [name] * bool(re.match(r"\S+:\d+: ", str(error)) and pattern[0] != "*")
                 continue
-            found = [*reading.packages, *reading.conda, *reading.computed]
+            found = [each.where for each in (*reading.packages, *reading.conda)]
+            found += [each.where for each in reading.computed]
             if found:
                 is_elsewhere = path.name in _PROJECT_FILES and len(reading.seen) == 1
-                return [found[0].where.rpartition(":")[0] if is_elsewhere else name]
+                return [found[0].rpartition(":")[0] if is_elsewhere else name]
     return broken[:1]

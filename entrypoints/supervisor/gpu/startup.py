@@ -1,16 +1,15 @@
-"""The start-up check: can this image run on this host? Pure."""
-
-from __future__ import annotations
+"""The start-up check: can this image run on this host?"""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from supervisor.host import Gpu, Host
-from supervisor.settings import Image, Spec
+from knowngood.cuda.compat.code import Code, best
+from knowngood.cuda.host.machine import Gpu, Host
+from knowngood.gate.protocol import Spec
+from supervisor.settings import Image
 from supervisor.verdict import Verdict, failed, inconclusive
 
-_ARCH = re.compile(r"(sm|compute)_?(\d+)([af]?)")
-_TEGRA = {32, 53, 62, 72, 87, 88, 101, 110}  # their machine code runs on that one chip only
 _DRIVER_CAUSES = ("driver-too-old", "ptx-too-new")
 
 
@@ -18,6 +17,12 @@ _DRIVER_CAUSES = ("driver-too-old", "ptx-too-new")
 class Finding:
     cause: str | None  # None for a warning
     message: str  # one sentence
+
+
+def check_here(image: Image, env: Mapping[str, str]) -> Finding | None:
+    from knowngood.cuda.host.nvml import this_host  # slow to import, and the CPU needs none of it
+
+    return check(image, this_host().possibly_given(env))
 
 
 def check(image: Image, host: Host) -> Finding | None:
@@ -78,14 +83,14 @@ def _without_gpu(image: Image, host: Host) -> Finding:
 
 
 def _check_gpu(image: Image, host: Host, gpu: Gpu) -> Finding | None:
-    kinds = {kind for kind in ("sm", "compute") if _has_code(image, kind, int(gpu.sm[2:]))}
-    if image.archs and not kinds:
+    code = best(filter(None, map(Code.parse, image.archs)), int(gpu.sm[2:])) if gpu.sm else None
+    if image.archs and gpu.sm and not code:
         return Finding(
             "no-kernel-image",
             f"this image is built for {image.gpu} and has no code that the {gpu.name} ({gpu.sm}) "
             f"can run: use an image for {gpu.sm}, which `knowngood pick` finds.",
         )
-    if kinds == {"compute"} and _older(host.driver, image.ptx_driver):
+    if code and code.ptx and _older(host.driver, image.ptx_driver):
         return Finding(
             "ptx-too-new",
             f"on the {gpu.name} ({gpu.sm}) this image needs driver {image.ptx_driver} or newer to "
@@ -96,22 +101,9 @@ def _check_gpu(image: Image, host: Host, gpu: Gpu) -> Finding | None:
         return None
     return Finding(
         None,
-        f"this image is built for {image.gpu}; it {'should' if kinds else 'may'} run on the "
+        f"this image is built for {image.gpu}; it {'should' if code else 'may'} run on the "
         f"{gpu.name} ({gpu.sm}), but is unproven there.",
     )
-
-
-def _has_code(image: Image, kind: str, device: int) -> bool:
-    matches = filter(None, map(_ARCH.fullmatch, image.archs))
-    return any(m[1] == kind and _runs(kind, int(m[2]), m[3], device) for m in matches)
-
-
-def _runs(kind: str, built: int, suffix: str, device: int) -> bool:
-    if suffix == "a" or (kind == "sm" and _TEGRA & {built, device}):
-        return built == device
-    if suffix == "f" or kind == "sm":
-        return built // 10 == device // 10 and built <= device
-    return built <= device
 
 
 def _has_compatibility_libraries(image: Image, host: Host) -> bool:

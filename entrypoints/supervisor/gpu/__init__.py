@@ -1,0 +1,1 @@
+"""The GPU: whether the image can run on it, and whether the workload did."""
