@@ -98,7 +98,12 @@ class Job:
     @property
     def mounts(self) -> tuple[Data, ...]:
         """What to mount read-only."""
-        return tuple(data.staged for data in self.placed if not (data.writable and self.overlaid))
+        return tuple(data.staged for data in self.placed if data not in self.layered)
+
+    @property
+    def layered(self) -> tuple[Data, ...]:
+        """What the runner itself makes writable."""
+        return tuple(data for data in self.placed if data.writable and self.overlaid)
 
     @property
     def user(self) -> str | None:

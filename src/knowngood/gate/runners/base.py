@@ -8,6 +8,7 @@ from typing import Protocol
 from knowngood.gate.job import Job
 from knowngood.gate.outcome import Ending
 from knowngood.gate.transcript import Transcript
+from knowngood.system.errors import HostError
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Slot:
     gpu: str  # "sm86" or "cpu"
     driver: str | None  # a branch or a full version, where it is known
     device: str  # tells the runner's slots apart: a UUID or an index
+    index: str | None = None  # the same device as CDI files name it: `0`, or `0:1` under MIG
 
 
 class Runner(Protocol):
@@ -31,3 +33,19 @@ class Runner(Protocol):
 
     def replay(self, job: Job, slots: Sequence[Slot]) -> str:
         """A shell command that runs the same job by hand."""
+
+
+def require_registry(job: Job, runner: str) -> None:
+    if "@" not in job.reference:
+        raise HostError(
+            f"Runner {runner} gets its images from a registry, and there is none. "
+            'Add "registry:" to the matrix file.'
+        )
+
+
+def require_versions(job: Job, where: str) -> None:
+    if any(data.fingerprinted_here for data in job.data):
+        raise HostError(
+            f"{where} mounts its own copy of the data, which cannot be fingerprinted from "
+            'here. Give each entry of workload.data a "version".'
+        )

@@ -1,24 +1,27 @@
 """Running the gate on a Docker or Podman engine, here or on another host."""
 
 import json
-import os
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from threading import Event, Thread
 from typing import Any
 
-from docker.types import DeviceRequest, LogConfig, Mount, Ulimit
-
 from knowngood.gate.job import Job
 from knowngood.gate.outcome import Ending
-from knowngood.gate.runners.base import Slot
+from knowngood.gate.protocol import MOUNT
+from knowngood.gate.run_line import sandbox_options
+from knowngood.gate.runners import containers, volumes
+from knowngood.gate.runners.base import Slot, require_versions
 from knowngood.gate.transcript import Transcript
-from knowngood.system.engine import Engine, owner_labels, translate_errors
+from knowngood.system.engine import Engine, translate_errors
 from knowngood.system.errors import HostError
 
-_MAX_PROCESSES = 16384
+_NO_GPU = re.compile(r"could not select device driver|CDI|nvidia|known GPU vendor", re.IGNORECASE)
+_NO_OVERLAY = re.compile(r"overlay|mount", re.IGNORECASE)
+_REFUSED_SETTINGS = 2
 _POLL_SECONDS = 1.0
 _KILLED = 137
 _TERMINATED = 143
@@ -31,36 +34,66 @@ class DockerRunner:
     slots: Sequence[Slot]
     connect: Callable[[], Engine]  # called only when there is work: a dead host stops no other
 
+    _supervisor: str | None = field(default=None, init=False)
+
     def run(self, job: Job, slots: Sequence[Slot], transcript: Transcript, stop: Event) -> Ending:
         engine = self.connect()
         _fetch(engine, job, transcript)
         with translate_errors(f"run the gate on {self.name}"):
-            container = _create(engine, job, slots)
-            try:
-                return _watch(engine, container, job, transcript, stop)
-            finally:
-                with suppress(HostError):  # if the engine is gone, the next run removes it
-                    engine.remove_container(container)
+            supervisor = self._supply(engine, job, transcript)
+            job = replace(job, overlaid=volumes.can_overlay(engine, job))
+            ways, refusals = containers.handovers(engine, job, slots), []
+            while ways:
+                try:
+                    with containers.created(engine, job, ways[0], supervisor) as container:
+                        ending = _watch(engine, container, job, transcript, stop)
+                    break
+                except containers.NotStarted as refusal:
+                    if job.gpus and _NO_GPU.search(str(refusal)):
+                        refusals.append(str(refusal))
+                        del ways[0]
+                    elif job.overlaid and _NO_OVERLAY.search(str(refusal)):
+                        job = replace(job, overlaid=False)
+                    else:
+                        raise
+            else:
+                raise _no_gpu(engine, refusals[0])
+        if not (supervisor or transcript.reports) and ending.exit_code == _REFUSED_SETTINGS:
+            return Ending(fault="The image's own supervisor is too old for these settings.")
+        return ending
 
     def replay(self, job: Job, slots: Sequence[Slot]) -> str:
         engine = self.connect()
-        words = ["run", "--rm", "--network=none", "--read-only", "--volume=/tmp"]
-        words += [f"--memory={job.memory}", f"--shm-size={job.gate.memory}"]
-        if job.gpus:
-            wanted = "--device=nvidia.com/gpu=all" if engine.is_podman else f"--gpus={job.gpus}"
-            words.append(wanted)
-        if user := _user(engine, job):
-            words.append(f"--user={user}")
-        words += [data.volume for data in job.data]
+        words = ["run", "--rm", "--network=none", f"--memory={job.memory}"]
+        words += sandbox_options(job, engine)
+        if job.foreign:
+            words += [f"--volume={volumes.supervisor_name()}:{MOUNT}:ro"]
+            words += [f"--entrypoint={job.command[0]}"]
         return " ".join([engine.docker_command, *words, job.reference, *job.arguments])
+
+    def _supply(self, engine: Engine, job: Job, transcript: Transcript) -> str | None:
+        try:
+            self._supervisor = self._supervisor or volumes.supervisor(engine, job.reference)
+        except HostError as error:
+            if job.foreign:
+                raise
+            transcript.note(f"the image's own supervisor will judge. {error}")
+        return self._supervisor
+
+
+def _no_gpu(engine: Engine, refusal: str) -> HostError:
+    fix = "`nvidia-ctk runtime configure --runtime=docker`, and restart Docker"
+    if engine.is_podman:
+        fix = "`nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`"
+    return HostError(
+        f"{engine.host} cannot hand a GPU to a container: {refusal.rstrip('.')}. "
+        f"Install the NVIDIA Container Toolkit, then as root run {fix}."
+    )
 
 
 def _fetch(engine: Engine, job: Job, transcript: Transcript) -> None:
-    if not engine.is_local and any(data.fingerprinted_here for data in job.data):
-        raise HostError(
-            f"{engine.host} mounts its own copy of the data, which cannot be fingerprinted from "
-            'here. Give each entry of workload.data a "version".'
-        )
+    if not engine.is_local:
+        require_versions(job, engine.host)
     if engine.image(job.reference):
         return
     if "@" not in job.reference:
@@ -72,59 +105,13 @@ def _fetch(engine: Engine, job: Job, transcript: Transcript) -> None:
     engine.pull(job.reference)
 
 
-def _user(engine: Engine, job: Job) -> str | None:
-    """Mounted data may be readable by its owner alone, so the caller's id replaces the image's."""
-    rootless = "name=rootless" in (engine.info.get("SecurityOptions") or ())
-    if job.data and engine.is_local and os.getuid() != 0 and not rootless:
-        return f"{os.getuid()}:{os.getgid()}"
-    return None
-
-
-def _create(engine: Engine, job: Job, slots: Sequence[Slot]) -> str:
-    devices = [slot.device for slot in slots] if job.gpus else []
-    user = _user(engine, job)
-    mounts = [Mount(data.target, str(data.source), "bind", read_only=True) for data in job.data]
-    config = engine.api.create_host_config(
-        network_mode="none",
-        read_only=True,
-        mounts=mounts,
-        mem_limit=job.memory,
-        memswap_limit=job.memory,
-        shm_size=job.gate.memory,
-        pids_limit=_MAX_PROCESSES,
-        ulimits=[Ulimit(name="core", soft=0, hard=0)],
-        cap_drop=["ALL"],
-        security_opt=["no-new-privileges"],
-        group_add=[str(group) for group in os.getgroups()] if user else None,
-        log_config=LogConfig(type="none"),
-    )
-    if devices and engine.is_podman:
-        # Podman ignores Docker's request for a GPU, and takes CDI names instead.
-        config["Devices"] = [{"PathOnHost": f"nvidia.com/gpu={device}"} for device in devices]
-        config["SecurityOpt"].append("label=disable")
-    elif devices:
-        config["DeviceRequests"] = [DeviceRequest(device_ids=devices, capabilities=[["gpu"]])]
-    created = engine.api.create_container(
-        job.reference,
-        job.arguments,
-        host_config=config,
-        user=user,
-        volumes=["/tmp"],
-        # Without a GPU request, a host whose default runtime is NVIDIA's would hand over all.
-        environment={} if devices else {"NVIDIA_VISIBLE_DEVICES": "void"},
-        stdin_open=bool(devices),
-        labels={**owner_labels(), "dev.knowngood.cell": job.cell},
-        use_config_proxy=False,
-    )
-    return str(created["Id"])
-
-
 def _watch(engine: Engine, container: str, job: Job, transcript: Transcript, stop: Event) -> Ending:
     output = engine.api.attach(container, stream=True, demux=True)
     reader = Thread(target=_relay, args=(output, transcript), daemon=True)
     reader.start()
     with _host_pids(engine, container, job) as send_pids:
-        engine.api.start(container)
+        with containers.refusals():
+            engine.api.start(container)
         deadline = time.monotonic() + job.deadline
         while reader.is_alive() and not stop.is_set() and time.monotonic() < deadline:
             send_pids()
@@ -142,9 +129,8 @@ def _watch(engine: Engine, container: str, job: Job, transcript: Transcript, sto
         return replace(ending, out_of_memory=True)
     if exit_code not in (_KILLED, _TERMINATED, _UNKNOWN) or transcript.reports:
         return ending
-    # Podman never says that a kill was for memory, so assume the worse.
-    if engine.is_podman and exit_code == _KILLED:
-        return replace(ending, out_of_memory=True)
+    if engine.is_podman and exit_code == _KILLED:  # it may not say that a kill was for memory
+        return replace(ending, fault="The container was killed, from outside or for its memory.")
     return replace(ending, fault="The container was ended from outside.")
 
 

@@ -175,4 +175,9 @@ def remove_orphans(engine: Engine) -> list[str]:
     orphans = [found["Id"] for found in ours if owner_is_gone(found["Labels"])]
     for container in orphans:
         engine.remove_container(container)
+    with translate_errors("list volumes"):
+        for volume in engine.api.volumes({"label": MACHINE})["Volumes"] or ():
+            if owner_is_gone(volume["Labels"]):
+                with suppress(OSError):  # another run may be removing it too
+                    engine.api.remove_volume(volume["Name"])
     return orphans

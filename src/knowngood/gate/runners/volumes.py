@@ -1,0 +1,71 @@
+"""What an engine holds for the gate: the supervisor, and layers over writable data."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from docker.errors import APIError, NotFound
+from docker.types import DriverConfig, Mount
+from filelock import FileLock
+
+from knowngood.gate import supply
+from knowngood.gate.job import Data, Job
+from knowngood.system.engine import Engine, owner_labels
+
+_SUPERVISOR = "knowngood-supervisor-"
+
+
+def supervisor_name() -> str:
+    return _SUPERVISOR + supply.key()
+
+
+def supervisor(engine: Engine, image: str) -> str:
+    """The volume that holds this release's supervisor. Any image can carry it in: none runs."""
+    name, api = supervisor_name(), engine.api
+    with FileLock(supply.folder().with_suffix(".lock")):
+        config = api.create_host_config(network_mode="none", binds=[f"{name}:{supply.MOUNT}"])
+        carrier = api.create_container(
+            image, entrypoint=["/never-started"], labels=owner_labels(), host_config=config
+        )["Id"]
+        try:
+            try:
+                b"".join(api.get_archive(carrier, f"{supply.MOUNT}/bin/supervise")[0])
+            except NotFound:
+                api.put_archive(carrier, supply.MOUNT, supply.archive())
+        finally:
+            engine.remove_container(carrier)
+    return name
+
+
+def remove_old_supervisors(engine: Engine) -> None:
+    for volume in engine.api.volumes()["Volumes"] or ():
+        if volume["Name"].startswith(_SUPERVISOR) and volume["Name"] != supervisor_name():
+            with suppress(APIError):  # another release is using it
+                engine.api.remove_volume(volume["Name"])
+
+
+def can_overlay(engine: Engine, job: Job) -> bool:
+    """An overlay takes only folders, and its options cannot express every path."""
+    sources = [data.source for data in job.data if data.writable]
+    is_plain = not any(re.search(r'[:,"\\]', str(source)) for source in sources)
+    return bool(sources) and is_plain and not (engine.is_local and any(s.is_file() for s in sources))
+
+
+@contextmanager
+def overlay(engine: Engine, data: Data) -> Iterator[Mount]:
+    """A mount that shows the data and keeps changes apart. Remove its container before leaving."""
+    with ExitStack() as stack:
+        upper, work = (stack.enter_context(_scratch(engine)) for _ in range(2))
+        layers = f"lowerdir={data.source},upperdir={upper},workdir={work}"
+        driver = DriverConfig("local", {"type": "overlay", "device": "overlay", "o": layers})
+        yield Mount(data.target, None, "volume", no_copy=True, driver_config=driver)
+
+
+@contextmanager
+def _scratch(engine: Engine) -> Iterator[str]:
+    volume = engine.api.create_volume(labels=owner_labels())
+    try:
+        yield volume["Mountpoint"]
+    finally:
+        with suppress(OSError):  # if the engine is gone, the next run removes it
+            engine.api.remove_volume(volume["Name"])
