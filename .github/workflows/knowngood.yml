@@ -250,6 +250,8 @@ jobs:
           knowngood merge -f "$MATRIX" "$RUNNER_TEMP/evidence"
       - uses: sigstore/cosign-installer@v4.0.0
         if: needs.plan.outputs.sign == 'true'
+        with:
+          cosign-release: v3.0.4
       - uses: anchore/sbom-action/download-syft@v0
         if: needs.plan.outputs.sign == 'true'
       - name: Publish what passed

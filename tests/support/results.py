@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from knowngood.cli import invoke
 from knowngood.evidence.records import Gpu, Identity, Withdrawal
+from knowngood.pipeline.publishing import publisher
 from knowngood.publish.tag_stores import RegistryTags
 from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, digest_of
 from tests.support import ROOT
@@ -76,6 +77,9 @@ class Checkout(Machine):
     def inputs(self, cell):
         return self.project.inputs(self.cells[cell])
 
+    def publisher(self, **flags):
+        return publisher(self.project, **flags) if self.serves else super().publisher(**flags)
+
     def edit(self):
         """Change the code, and so every cell's inputs."""
         with (self.folder / "train.py").open("a") as code:
@@ -86,7 +90,7 @@ class Checkout(Machine):
         """`files` are the image's programs, by path. /entry is its entry point."""
         labels = {
             "dev.knowngood.framework": self.cells[cell].target.framework,
-            "dev.knowngood.workload": "ocrfix",
+            "dev.knowngood.workload": self.project.source.name if self.serves else "ocrfix",
             "dev.knowngood.inputs": self.inputs(cell),
         }
         built = image(self.inputs(cell))

@@ -15,10 +15,9 @@ from knowngood.publish.tags import Promotion
 from knowngood.system import console
 from knowngood.system.errors import HostError, InputError, KnownGoodError
 from knowngood.system.registry.addresses import Address
-from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, digest_of
+from knowngood.system.registry.manifests import Placeholder, digest_of
 
 _RECEIPT = "knowngood-signed-"
-_RECEIPT_TYPE = "application/vnd.knowngood.receipt.v1+json"
 
 
 def sign(project: Project, promotions: Iterable[Promotion]) -> list[KnownGoodError]:
@@ -75,16 +74,7 @@ class _Signer:
             return
         self._attach(statement)
         with suppress(HostError):
-            receipts.put_blob(digest_of(b"{}"), b"{}")
-            blob = {"mediaType": _RECEIPT_TYPE, "digest": digest_of(b"{}"), "size": 2}
-            empty = {
-                "schemaVersion": 2,
-                "mediaType": OCI_MANIFEST,
-                "config": blob,
-                "layers": [blob],
-            }
-            manifest = Manifest(json.dumps(empty).encode(), OCI_MANIFEST)
-            receipts.put_manifest(self._receipt(statement), manifest)
+            receipts.put_placeholder(Placeholder(self._receipt(statement), "/this-is-a-receipt"))
 
     def _receipt(self, statement: Statement) -> str:
         """Another key, new hardware or a changed list of attachments gives another name."""

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Protocol
 
 from knowngood.evidence.records import Identity, Origin
+from knowngood.system import console
 from knowngood.system.engine import Engine
 from knowngood.system.errors import HostError
 from knowngood.system.files import write_atomically
+from knowngood.system.registry.connection import Refusal
 from knowngood.system.registry.repository import Repository
 
 
@@ -74,11 +76,11 @@ class EngineTags:
 class RegistryTags:
     def __init__(self, published: Repository, candidates: Repository) -> None:
         self.name = published.name
-        self._published = published
+        self._published = published.as_owner()
         self._candidates = candidates
 
     def look(self, tag: str) -> str | None:
-        return self._published.digest(tag)
+        return self._published.image(tag)
 
     def labels(self, digest: str) -> Mapping[str, str]:
         manifest = self._published.manifest(digest)
@@ -105,8 +107,11 @@ class RegistryTags:
         _confirm(f"{self.name}:{tag}", found.digest if found else None, image)
 
     def remove(self, tag: str, digest: str) -> bool:
-        # Older registries delete only by digest. The candidate repository keeps the image.
-        return self._published.delete(tag) or self._published.delete(digest)
+        try:
+            self._published.untag(tag)
+        except Refusal as refusal:
+            console.warn(str(refusal))
+        return self.look(tag) != digest
 
 
 def _confirm(reference: str, found: str | None, image: Identity) -> None:

@@ -24,6 +24,7 @@ class AttestedPass(BaseModel, frozen=True, from_attributes=True):
     seconds: float | None
     versions: dict[str, str]
     unenforced: tuple[str, ...]
+    carried_by: str | None = None
 
     def ran_on(self, gpu: str | None, branch: int | None) -> bool:
         return gpu in (None, self.gpu) and branch in (None, branch_of(self.driver))

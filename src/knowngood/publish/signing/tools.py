@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,6 +16,10 @@ from knowngood.system.errors import HostError, InputError
 
 SIGNATURE = "https://sigstore.dev/cosign/sign/v1"
 SBOM = "https://cyclonedx.org/bom"
+
+# Before it, cosign cannot sign over plain HTTP; and 2.5 cannot be kept off the public services.
+_OLDEST_COSIGN = (3, 0, 3)
+_NEEDED = f"cosign {'.'.join(map(str, _OLDEST_COSIGN))} or later"
 
 # What cosign says when it could look, and found nothing that the key had signed.
 _NOT_SIGNED = ("no signatures found", "no matching signatures", "no matching attestations")
@@ -30,6 +35,7 @@ class Cosign:
     @contextmanager
     def open(cls, *, plain_http: bool) -> Iterator["Cosign"]:
         """Empty lists of services and roots replace the public Sigstore ones."""
+        _check_version()
         with tempfile.TemporaryDirectory(prefix="knowngood-") as name:
             for kind in ("signing-config", "trusted-root"):
                 _call(["cosign", kind, "create", f"--out={name}/{kind}"])
@@ -81,6 +87,13 @@ class Cosign:
             raise
 
 
+def _check_version() -> None:
+    """A build that states no version is given the benefit of the doubt."""
+    found = re.search(r"GitVersion:\s*v?(\d+)\.(\d+)\.(\d+)", _call(["cosign", "version"]))
+    if found and tuple(map(int, found.groups())) < _OLDEST_COSIGN:
+        raise HostError(f"cosign {'.'.join(found.groups())} is too old. Install {_NEEDED}.")
+
+
 def public_key(key: str) -> str:
     return _call(["cosign", "public-key", f"--key={key}"])
 
@@ -108,7 +121,7 @@ def _call(command: Sequence[str], settings: Mapping[str, str] = {}) -> str:
             errors="replace",
         )
     except FileNotFoundError as error:
-        needed = "cosign 3" if command[0] == "cosign" else command[0]
+        needed = _NEEDED if command[0] == "cosign" else command[0]
         raise HostError(f"{command[0]} is not on PATH. Install {needed}.") from error
     if done.returncode:
         said = done.stderr.rpartition("error during command execution:")[2]

@@ -3,7 +3,9 @@
 import base64
 import json
 import os
+import re
 import secrets
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,8 +13,11 @@ from typing import Any
 
 from knowngood.results.github.event import GITHUB_REGISTRY
 from knowngood.system import console
-from knowngood.system.errors import InputError
+from knowngood.system.errors import HostError, InputError
 from knowngood.system.registry.addresses import HUB, Address
+
+_ECR = re.compile(r"\d{12}\.dkr[.-]ecr(-fips)?\.[a-z0-9-]+\.(amazonaws\.com(\.cn)?|on\.aws)")
+_ECR_HELPER = "ecr-login"
 
 
 def export(variable: str, values: Mapping[str, str]) -> None:
@@ -35,11 +40,32 @@ def sign_in(registry: str) -> bool:
     folder = Path(os.environ["RUNNER_TEMP"], "docker")
     folder.mkdir(mode=0o700)
     config = _inherit(Path(os.environ.get("DOCKER_CONFIG") or Path.home() / ".docker"), folder)
-    key = "https://index.docker.io/v1/" if host == HUB else host
-    config["auths"] = {**config.get("auths", {}), key: {"auth": base64.b64encode(login).decode()}}
+    if _ECR.fullmatch(host):
+        _give_aws_key(login, folder)
+        config["credHelpers"] = {host: _ECR_HELPER}
+    else:
+        key = "https://index.docker.io/v1/" if host == HUB else host
+        auth = base64.b64encode(login).decode()
+        config["auths"] = {**config.get("auths", {}), key: {"auth": auth}}
     (folder / "config.json").write_text(json.dumps(config))
     export("GITHUB_ENV", {"DOCKER_CONFIG": str(folder)})
     return True
+
+
+def _give_aws_key(login: bytes, folder: Path) -> None:
+    """ECR's passwords last 12 hours, so its helper makes them as they are needed, from a key."""
+    key, _, secret = login.decode().partition(":")
+    if key == "AWS":
+        raise InputError(
+            "An ECR password expires after 12 hours. Put an access key's id in REGISTRY_USERNAME "
+            "and its secret in REGISTRY_PASSWORD."
+        )
+    if not shutil.which(f"docker-credential-{_ECR_HELPER}"):
+        raise HostError("ECR needs the package amazon-ecr-credential-helper on this runner.")
+    path = folder / "aws-credentials"
+    path.write_text(f"[default]\naws_access_key_id = {key}\naws_secret_access_key = {secret}\n")
+    # Its cache would keep a password in the runner's home after the job.
+    export("GITHUB_ENV", {"AWS_SHARED_CREDENTIALS_FILE": str(path), "AWS_ECR_DISABLE_CACHE": "true"})
 
 
 def _login(host: str, env: Mapping[str, str]) -> bytes | None:

@@ -1,29 +1,38 @@
-"""HTTP to one registry, signed in with the user's Docker credentials."""
+"""HTTP to one registry, signed in with the user's credentials."""
 
 import base64
+import json
 import re
+import ssl
 import threading
 from collections.abc import Collection
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import requests
-from docker import auth
 
-from knowngood.system.engine import translate_errors
 from knowngood.system.errors import HostError
-from knowngood.system.registry.addresses import is_loopback
+from knowngood.system.registry import credentials, transport
+from knowngood.system.registry.addresses import HUB, Address, is_loopback
+from knowngood.system.text import printable
+
+DENIED = (401, 403)
 
 _TIMEOUT = (15, 300)
-_HUB = "docker.io"
+
+
+class Refusal(HostError):
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class Connection:
     def __init__(self, host: str, *, plain_http: bool = False) -> None:
         self.host = host
         self._plain_http = plain_http
+        self._challenge = ""
         self._authorizations: dict[str, str] = {}
         self._threads = threading.local()
 
@@ -38,35 +47,46 @@ class Connection:
     ) -> requests.Response:
         """`path` is relative to `/v2/`, or an address that the registry gave."""
         url = urljoin(self._root, path)
-        is_ours = urlsplit(url).netloc == urlsplit(self._root).netloc
-        response = self._send(
-            method, url, self._authorizations.get(scope) if is_ours else None, options
-        )
-        if response.status_code == 401 and is_ours:
-            self._authorizations[scope] = self._sign_in(response, scope)
-            response = self._send(method, url, self._authorizations[scope], options)
+        if urlsplit(url).netloc == urlsplit(self._root).netloc:
+            response = self._send_signed_in(method, url, scope, options)
+        else:
+            response = self._send(method, url, None, options)
         if response.status_code not in expect:
-            raise self._refusal(response)
+            raise self._refusal(response, scope)
         return response
+
+    def _send_signed_in(
+        self, method: str, url: str, scope: str, options: dict[str, Any]
+    ) -> requests.Response:
+        if self._challenge and scope not in self._authorizations:
+            self._authorizations[scope] = self._sign_in(scope)
+        held = self._authorizations.get(scope)
+        response = self._send(method, url, held, options)
+        # ECR answers a password that has expired with 403.
+        if response.status_code not in (DENIED if held else (401,)):
+            return response
+        self._challenge = response.headers.get("WWW-Authenticate") or self._challenge
+        # Registries disagree on the right to delete, and Quay refuses to hear of one.
+        named = _fields(self._challenge).get("scope", "") if method == "DELETE" else ""
+        self._authorizations[scope] = self._sign_in(f"{scope} {named}")
+        return self._send(method, url, self._authorizations[scope], options)
 
     @cached_property
     def _root(self) -> str:
-        host = "registry-1.docker.io" if self.host == _HUB else self.host
+        host = "registry-1.docker.io" if self.host == HUB else self.host
         if self._plain_http:
             return f"http://{host}/v2/"
         if is_loopback(host):
             try:
                 self._send("GET", f"https://{host}/v2/", None, {})
-            except HostError:
-                return f"http://{host}/v2/"
+            except HostError as error:
+                if not isinstance(_root_cause(error), ssl.SSLCertVerificationError):
+                    return f"http://{host}/v2/"
         return f"https://{host}/v2/"
 
     @cached_property
-    def _verify(self) -> bool | str:
-        """Trust what Docker trusts for this registry."""
-        folders = (Path.home() / ".config/docker/certs.d", Path("/etc/docker/certs.d"))
-        certificates = (path for folder in folders for path in (folder / self.host).glob("*.crt"))
-        return next(map(str, certificates), True)
+    def _trust(self) -> ssl.SSLContext:
+        return transport.trust(self.host)
 
     def _send(
         self, method: str, url: str, authorization: str | None, options: dict[str, Any]
@@ -77,36 +97,34 @@ class Connection:
             return request
 
         if not hasattr(self._threads, "session"):
-            self._threads.session = requests.Session()
-            self._threads.session.trust_env = not is_loopback(self.host)
+            self._threads.session = transport.session(self.host, self._trust)
         session: requests.Session = self._threads.session
         if hasattr(options.get("data"), "seek"):
             options["data"].seek(0)
-        verify = self._verify if urlsplit(url).netloc == self.host else True
         try:
-            return session.request(
-                method, url, auth=authorize, timeout=_TIMEOUT, verify=verify, **options
-            )
+            return session.request(method, url, auth=authorize, timeout=_TIMEOUT, **options)
         except requests.RequestException as error:
-            raise HostError(
-                f"Cannot reach the registry {self.host}: {_root_cause(error)}."
-            ) from error
+            cause = _root_cause(error)
+            said = f"{getattr(cause, 'strerror', None) or cause}."
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                said += f" Put its authority in /etc/docker/certs.d/{self.host}/ca.crt."
+            raise HostError(f"Cannot reach the registry {self.host}: {said}") from error
 
-    def _sign_in(self, challenge: requests.Response, scope: str) -> str:
-        with translate_errors(f"read the Docker credentials for {self.host}"):
-            found = auth.load_config().resolve_authconfig(self.host) or {}
-        login = {key.lower(): value for key, value in found.items()}
-        pair = f"{login.get('username')}:{login.get('password')}"
-        basic = f"Basic {base64.b64encode(pair.encode()).decode()}" if login.get("password") else ""
-        scheme, _, details = challenge.headers.get("WWW-Authenticate", "").partition(" ")
-        fields = dict(re.findall(r'(\w+)="([^"]*)"', details))
-        if scheme.lower() != "bearer" or "realm" not in fields:
+    def _sign_in(self, scope: str) -> str:
+        login = credentials.login(Address(self.host, _repository(scope)))
+        basic = ""
+        if login and login.password:
+            basic = (
+                "Basic " + base64.b64encode(f"{login.username}:{login.password}".encode()).decode()
+            )
+        fields = _fields(self._challenge)
+        if not self._challenge.lower().startswith("bearer") or "realm" not in fields:
             return basic
-        asked = {"service": fields.get("service"), "scope": scope.split()}
-        if refresh := login.get("identitytoken"):
+        asked = {"service": fields.get("service"), "scope": list(dict.fromkeys(scope.split()))}
+        if login and login.identity_token:
             grant = {
                 "grant_type": "refresh_token",
-                "refresh_token": refresh,
+                "refresh_token": login.identity_token,
                 "client_id": "knowngood",
             }
             response = self._send("POST", fields["realm"], None, {"data": asked | grant})
@@ -116,22 +134,45 @@ class Connection:
             answer = response.json()
             return f"Bearer {answer.get('token') or answer['access_token']}"
         except (ValueError, KeyError, AttributeError):
-            raise self._refusal(response) from None
+            raise self._refusal(response, scope) from None
 
-    def _refusal(self, response: requests.Response) -> HostError:
-        try:
-            said = f": {response.json()['errors'][0]['message']}"[:300]
-        except (ValueError, LookupError, TypeError):
-            said = ""
-        advice = f" Check `docker login {self.host}`." if response.status_code in (401, 403) else ""
+    def _refusal(self, response: requests.Response, scope: str) -> Refusal:
+        status, advice = response.status_code, ""
+        if status in DENIED:
+            advice = f" Check `docker login {self.host}`, and its rights to {_repository(scope)}."
+        elif status == 404 and "NAME_UNKNOWN" in response.text:
+            advice = (
+                f" Create the repository {_repository(scope)}: this registry makes none itself."
+            )
+        elif wait := response.headers.get("Retry-After"):
+            advice = f" It asks to be tried again after {wait}{' seconds' * wait.isdigit()}."
         asked = f"{response.request.method} {urlsplit(response.url).path}"
-        return HostError(
+        return Refusal(
             f"The registry {self.host} refused {asked} "
-            f"({response.status_code} {response.reason}{said}).{advice}"
+            f"({status} {response.reason}{_explanation(response)}).{advice}",
+            status,
         )
 
 
-def _root_cause(error: BaseException) -> str:
+def _fields(challenge: str) -> dict[str, str]:
+    return dict(re.findall(r'(\w+)="([^"]*)"', challenge))
+
+
+def _repository(scope: str) -> str:
+    return scope.split(":")[1]
+
+
+def _explanation(response: requests.Response) -> str:
+    try:
+        errors = response.json()["errors"]
+        parts = [each.get(key) for each in errors for key in ("message", "detail")]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return ""
+    words = (part if isinstance(part, str) else json.dumps(part) for part in parts if part)
+    return printable("".join(f": {each}" for each in words))[:500]
+
+
+def _root_cause(error: BaseException) -> BaseException:
     while inner := error.__cause__ or error.__context__:
         error = inner
-    return getattr(error, "strerror", None) or str(error)
+    return error

@@ -22,7 +22,7 @@ class TokenRegistry(BaseHTTPRequestHandler):
         elif authorization != "Bearer granted":
             realm = f'Bearer realm="http://{self.headers["Host"]}/token",service="test"'
             self.answer(401, {}, **{"WWW-Authenticate": realm})
-        elif self.path == "/v2/lab/tags/list":
+        elif self.path == "/v2/lab/tags/list?n=1000":
             self.answer(200, {"tags": ["a"]}, Link='</v2/lab/tags/list?last=a>; rel="next"')
         else:
             self.answer(200, {"tags": ["b"]})
