@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import json
 import re
 from pathlib import Path
 from typing import Iterator, NamedTuple
@@ -11,13 +12,6 @@ from typing import Iterator, NamedTuple
 from ocrfix.errors import InputError
 
 BLOCK = 1 << 20
-_HEAD = 200
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
@@ -30,18 +24,6 @@ class Line(NamedTuple):
 class Pair(NamedTuple):
     ocr: str
     corrected: str
-
-
-def guess_encoding(head: bytes) -> str:
-    """UTF-8, unless a byte order mark or the zero bytes of UTF-16 say otherwise."""
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    head = head[:_HEAD]
-    at_even, at_odd = head[::2].count(0), head[1::2].count(0)
-    if abs(at_even - at_odd) * 20 > len(head) and at_even + at_odd > 1:
-        return "utf-16-be" if at_even > at_odd else "utf-16-le"
-    return "utf-8"
 
 
 def read_blocks(stream: io.BufferedIOBase, name: str, encoding: str | None) -> Iterator[list[Line]]:
@@ -66,7 +48,7 @@ def _decode(stream: io.BufferedIOBase, name: str, encoding: str | None) -> Itera
     data = stream.read1(BLOCK)
     while 0 < len(data) < 4 and b"\n" not in data and (more := stream.read1(BLOCK)):
         data += more
-    encoding = encoding or guess_encoding(data)
+    encoding = encoding or json.detect_encoding(data)
     decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
     at_start = True
     while True:

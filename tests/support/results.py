@@ -68,10 +68,10 @@ class Checkout(Machine):
             {"image": "lab", "matrix": matrix, "workload": _WORKLOAD, **settings}
         )
         super().__init__(folder, self.text)
-        self.tag_store.name, self.serves = self.project.names.published, serve
+        self.tag_store.name, self.serves = self.project.destination.published, serve
         if serve:
-            self.published = self.project.repository(self.project.names.published)
-            self.candidates = self.project.repository(self.project.names.candidates)
+            self.published = self.project.repository(self.project.destination.published)
+            self.candidates = self.project.repository(self.project.destination.candidates)
             self.tag_store = RegistryTags(self.published, self.candidates)
 
     def inputs(self, cell):
@@ -102,7 +102,7 @@ class Checkout(Machine):
             self.tag_store.image_labels |= {built.digest: labels, pushed.digest: labels}
         self.record(cell, "build", image=built, seconds=75.0, size=5_400_000_000)
         if self.project.matrix.registry:
-            self.record(cell, "push", image=pushed, repository=self.project.names.candidates)
+            self.record(cell, "push", image=pushed, repository=self.project.destination.candidates)
         if self.cells[cell].target.cuda:
             self.record(cell, "inspection", image=built)
             self.train(cell, stage="rehearsal", gpu="cpu", driver=None, gpus=(), losses=(3.0, 2.0))

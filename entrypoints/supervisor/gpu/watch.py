@@ -190,7 +190,8 @@ def _descends(pid: int) -> bool:
 
 def _descendants() -> list[int]:
     parents = {process.pid: process.parent for process in procfs.living()}
-    found, generation = [], {os.getpid()}
+    found: list[int] = []
+    generation = {os.getpid()}
     while generation := {pid for pid, parent in parents.items() if parent in generation}:
         found += generation
     return found

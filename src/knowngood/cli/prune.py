@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from knowngood.cli import options
+from knowngood.gate.runners import volumes
 from knowngood.images import build
 from knowngood.pipeline import pruning
 from knowngood.pipeline.project import Project
@@ -32,6 +33,8 @@ def command(file: Path, dry_run: bool, keep_caches: bool, as_json: bool) -> int:
         if not dry_run:
             for reference in (name for image in images for name in image.references):
                 project.engine.untag(reference)
+            if not keep_caches:
+                volumes.remove_old_supervisors(project.engine)
             if caches:
                 build.remove_caches(project.engine, caches)
     document = {

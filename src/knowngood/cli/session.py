@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from knowngood.evidence.records import AWAITING_REPORT, Attempt
+from knowngood.gate.run_line import run_line
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
 from knowngood.results.status import table
@@ -108,9 +109,10 @@ class Session:
         if not published:
             return ""
         view = min(published, key=lambda each: each.cell.target.cuda is None)
-        words = [self.project.engine.docker_command, "run"]
-        if view.cell.target.cuda:
-            is_podman = self.project.engine.is_podman
-            words.append("--device nvidia.com/gpu=all" if is_podman else "--gpus all")
-        words += [data.volume for data in self.project.data]
-        return f"\n\nRun it:\n{' '.join(words)} {view.tags[0]}"
+        project = self.project
+        job = project.job(view.cell, view.tags[0])
+        outputs = project.state / "outputs" / view.cell.id
+        if job.workload.outputs:  # an engine would make it as root
+            outputs.mkdir(parents=True, exist_ok=True)
+        line = run_line(job, view.tags[0], engine=project.engine, outputs=outputs)
+        return f"\n\nRun it:\n{line}"

@@ -105,7 +105,7 @@ class Exchange:
 
     def _is_here(self, key: str, intact: set[str]) -> bool:
         seen = self._seen.get(key)
-        return seen is not None and intact.issuperset(filter(is_evidence, seen.names))
+        return seen is not None and all(n in intact for n in seen.names if is_evidence(n))
 
     def _look(self, intact: set[str]) -> _Survey:
         survey = _Survey()

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.compat import branch_of
 from knowngood.cuda.explain import explain_lines
-from knowngood.evidence.records import Attempt, Gpu, Verdict
+from knowngood.evidence.records import AWAITING_REPORT, Attempt, Gpu, Verdict
 from knowngood.gate.job import Job
 from knowngood.gate.protocol import LOGIC, Report
 from knowngood.gate.transcript import Transcript
@@ -38,6 +38,8 @@ class Ending:
     missed_deadline: bool = False
     fault: str | None = None  # the runner or its host failed
     unenforced: tuple[str, ...] = ()
+    read_only: bool = False  # only the code's folder and /tmp could be written, unlike in Docker
+    request: str | None = None  # nothing ran: a person was asked to run the spec of this digest
 
 
 def conclude(
@@ -83,7 +85,12 @@ def _verdict(
     if ending.out_of_memory:
         limit = human_size(job.gate.memory)
         return "failed", "host-out-of-memory", f"Killed for using more than gate.memory ({limit})."
+    if ending.request:
+        return "inconclusive", AWAITING_REPORT, "It waits for someone to run it."
     if report and report.verdict == "failed":
+        if ending.read_only and (line := _refused_by_the_sandbox(job, report)):
+            reason = f"This runner's images are read-only outside {job.folder} and /tmp: {line}"
+            return "inconclusive", "runner-error", reason
         return "failed", report.cause, report.reason
     if ending.missed_deadline:
         limit = human_time(job.gate.timeout)
@@ -108,6 +115,16 @@ def _verdict(
     return verdict, cause, why or stop
 
 
+def _refused_by_the_sandbox(job: Job, report: Report) -> str | None:
+    """A write into read-only data would fail anywhere. A path that is not whole may be one."""
+    for line in filter(_READ_ONLY.search, report.lines):
+        paths = re.findall(r"(?<![\w.])/[^\s'\":]+", line)
+        inside = tuple(data.target for data in job.placed)
+        if report.cause == "workload-error" and paths and not paths[-1].startswith(inside):
+            return line
+    return None
+
+
 def _hardware_verdict(job: Job, report: Report) -> tuple[Verdict, str | None, str | None]:
     if report.device != ("gpu" if job.gpus else "cpu"):
         return "inconclusive", "gpu-mismatch", f"It ran on the {report.device.upper()}."
@@ -129,6 +146,7 @@ def _observed(
     blank: Attempt, job: Job, transcript: Transcript, report: Report | None, ending: Ending
 ) -> Attempt:
     attempt = replace(blank, gpu=None if job.gpus else CPU, unenforced=ending.unenforced)
+    attempt = replace(attempt, request=ending.request or blank.request)
     host = report if report and report.gpus else transcript.host
     if job.gpus and host:
         used = [gpu for gpu in host.gpus if gpu.proof] or host.gpus

@@ -12,7 +12,7 @@ from knowngood.matrix.layers import Catalog
 from knowngood.matrix.model import VERSION, Matrix
 from knowngood.system.errors import InputError
 from knowngood.system.registry.addresses import parse_registry
-from knowngood.system.text import read_text
+from knowngood.system.text import read_settings
 
 MAX_BYTES = 2_000_000
 _MAX_ERRORS = 10
@@ -41,7 +41,7 @@ class MatrixFile:
 def load(path: Path, catalog: Catalog) -> MatrixFile:
     if not path.exists():
         raise InputError(f"{path}: no such file. Write one with `knowngood init`, or give -f FILE.")
-    root = document.parse(read_text(path, MAX_BYTES), str(path))
+    root = document.parse(read_settings(path, MAX_BYTES), str(path))
     if not isinstance(root.value, dict):
         raise InputError(f"{path}:{root.line}: expected keys such as image and matrix.")
     given = root.plain()

@@ -16,6 +16,15 @@ _KEYS = {
         ("driver", "slots", "partition", "gres", "constraint", "options", "queue_timeout", "cache"),
     ),
     "github": (("labels", "gpu"), ("driver", "builds")),
+    "kubernetes": (
+        ("gpu",),
+        (
+            *("driver", "slots", "queue_timeout", "context", "namespace", "node_selector"),
+            *("tolerations", "runtime_class", "pull_secrets", "cpus", "volumes"),
+        ),
+    ),
+    "sandbox": ((), ("gpu", "driver", "slots", "cache")),
+    "manual": (("gpu",), ("driver", "slots")),
 }
 # `--runner` always takes this name: this machine's engine, with no GPU.
 LOCAL_CPU = "local-cpu"
@@ -52,10 +61,10 @@ def _sbatch_option(text: str) -> str:
 
 
 class RunnerSettings(Section, frozen=True):
-    type: Literal["local", "docker", "slurm", "github"]
-    """This machine's engine, another Docker host, Slurm with Apptainer, or a self-hosted runner."""
+    type: Literal["local", "docker", "slurm", "kubernetes", "sandbox", "manual", "github"]
+    """What starts the image. [Runners](runners.md) describes each."""
     gpu: Gpu | None = None
-    """The runner's GPU generation, or `cpu`. A `local` runner finds its own."""
+    """The runner's GPU generation, or `cpu`. A `local` or `sandbox` runner finds its own."""
     driver: Driver = None
     """The runner's driver branch. Without it, the runner gets only cells whose driver is `any`."""
     slots: Annotated[int, Field(ge=1, le=1024)] = 1
@@ -71,9 +80,25 @@ class RunnerSettings(Section, frozen=True):
     options: Many[Annotated[Line, AfterValidator(_sbatch_option)]] = ()
     """`slurm`: further `sbatch` options, such as `--account=lab`."""
     queue_timeout: Duration = 3600
-    """`slurm`: how long a job may wait before its cell is `inconclusive`."""
+    """`slurm`, `kubernetes`: how long a job may wait before its cell is `inconclusive`."""
     cache: Line | None = None
-    """`slurm`: a folder that the nodes share with this machine, for converted images and output."""
+    """`slurm`, `sandbox`: a folder for converted images and output. Slurm's nodes must share it."""
+    context: Line | None = None
+    """`kubernetes`: the kubeconfig's context, if not the current one."""
+    namespace: Line | None = None
+    """`kubernetes`: the namespace, if not the context's."""
+    node_selector: dict[str, Line] = Field(default_factory=dict)
+    """`kubernetes`: node labels to use in place of NVIDIA's GPU Feature Discovery's."""
+    tolerations: Many[Line] = ()
+    """`kubernetes`: taints to tolerate, each as `KEY[=VALUE][:EFFECT]`."""
+    runtime_class: Line | None = None
+    """`kubernetes`: the runtime class, such as `nvidia`."""
+    pull_secrets: Many[Line] = ()
+    """`kubernetes`: the secrets that open the registry."""
+    cpus: Annotated[float, Field(gt=0)] = 1
+    """`kubernetes`: the cores to request."""
+    volumes: dict[str, Line] = Field(default_factory=dict)
+    """`kubernetes`: for each target of `workload.data`, `CLAIM[/FOLDER]` or a node's `/folder`."""
     labels: Many[Line] = ()
     """`github`: the labels of the self-hosted runner."""
     builds: bool = False

@@ -33,7 +33,7 @@ def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Build:
     return build.Build(
         id=cell.target.id,
         folder=rendering.write(project, cell, project.context_folder(cell), bootstrap=bootstrap),
-        tag=f"{project.names.candidates}:{candidate_tag(project, cell)}",
+        tag=f"{project.destination.candidates}:{candidate_tag(project, cell)}",
         dockerfile=context.dockerfile,
         size=cell.recipe.size,
         log=project.state / "builds" / f"{cell.target.id}.log",

@@ -10,7 +10,7 @@ from knowngood.system.registry.addresses import Address
 
 def source(project: Project) -> Offer:
     matrix, published = project.matrix, project.known_good()
-    names = {project.names.published, project.names.candidates}
+    names = {project.destination.published, project.destination.candidates}
     current = {image.digest for image in published.images}
     slurm = [runner for runner in matrix.runners.values() if runner.type == "slurm"]
     return Offer(

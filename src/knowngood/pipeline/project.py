@@ -17,12 +17,13 @@ from knowngood.evidence.reach import Reach
 from knowngood.evidence.records import Attempt, Limits, Subject
 from knowngood.evidence.store import Store
 from knowngood.gate.criteria import criteria, locate
-from knowngood.gate.job import Data
+from knowngood.gate.job import Data, Job
 from knowngood.images.lock import Lock
 from knowngood.images.render import Renderer, Source, Subjects
 from knowngood.matrix import file as matrix_file
 from knowngood.matrix.layers import Catalog, Recipe
 from knowngood.matrix.plan import Cell, make_plan
+from knowngood.matrix.target import CPU
 from knowngood.matrix.workload import OCRFIX
 from knowngood.pipeline.destination import Destination, LocalEngine, Registry
 from knowngood.publish.origin import Checkout
@@ -237,9 +238,16 @@ class Project:
             return Registry(address, self.store, lambda: self.engine, self.state / "cache")
         return LocalEngine(address, self.store, lambda: self.engine)
 
-    @property
-    def names(self) -> Destination:
-        return self.destination
+    def job(self, cell: Cell, reference: str, *, on_cpu: bool = False) -> Job:
+        return Job(
+            cell=cell.id,
+            reference=reference,
+            gpu=CPU if on_cpu else cell.target.gpu,
+            driver=None if on_cpu else cell.driver,
+            workload=self.workload,
+            gate=self.matrix.gate,
+            data=self.data,
+        )
 
     def repository(self, name: str) -> Repository:
         return self.destination.repository(name)

@@ -16,7 +16,7 @@ def superseded(project: Project) -> list[Superseded]:
 
     What this project's evidence does not know, such as another checkout's image, is left alone.
     """
-    ledger, names = project.store.ledger, project.names
+    ledger, names = project.store.ledger, project.destination
     keep = {
         move.image.config
         for tag in ledger.tags(names.published)

@@ -35,7 +35,7 @@ def _entry(project: Project, view: View) -> CellReport:
     stages = {attempt.stage: attempt for attempt in attempts if attempt.inputs == view.inputs}
     if decisive := view.standing.attempt:
         stages[decisive.stage] = decisive
-    records = [*attempts, *_acts(ledger, attempts, cell, project.names.published)]
+    records = [*attempts, *_acts(ledger, attempts, cell, project.destination.published)]
     records.sort(key=lambda record: (record.at, record.id), reverse=True)
     dockerfile = None
     if cell.recipe and project.renderer.is_locked(cell.recipe):

@@ -43,7 +43,7 @@ def sign(project: Project, promotions: Iterable[Promotion]) -> list[KnownGoodErr
 def _statements(project: Project, promotions: Iterable[Promotion]) -> list[Statement]:
     passes: dict[str, list[Attempt]] = defaultdict(list)
     for each in promotions:
-        if project.store.ledger.holder(project.names.published, each.fixed):
+        if project.store.ledger.holder(project.destination.published, each.fixed):
             passes[each.image.digest] += project.judge.standing(each.cell, each.inputs).passes
     return [Statement.of(digest, attempts) for digest, attempts in passes.items()]
 
@@ -69,7 +69,7 @@ class _Signer:
 
     def ensure(self, statement: Statement) -> None:
         """A receipt beside the candidates spares later runs the work of verifying."""
-        receipts = self.project.repository(self.project.names.candidates)
+        receipts = self.project.repository(self.project.destination.candidates)
         if receipts.digest(self._receipt(statement)):
             return
         self._attach(statement)
@@ -78,13 +78,13 @@ class _Signer:
 
     def _receipt(self, statement: Statement) -> str:
         """Another key, new hardware or a changed list of attachments gives another name."""
-        published = self.project.repository(self.project.names.published)
+        published = self.project.repository(self.project.destination.published)
         attachments = published.digest(statement.digest.replace(":", "-"))
         facts = [statement.digest, self.public, sorted(statement.hardware), attachments]
         return _RECEIPT + digest_of(json.dumps(facts).encode())[7:39]
 
     def _attach(self, statement: Statement) -> None:
-        image = f"{self.project.names.published}@{statement.digest}"
+        image = f"{self.project.destination.published}@{statement.digest}"
         plain_http = Address.of_registry(self.project.matrix.registry).plain_http
         with tools.Cosign.open(plain_http=plain_http) as cosign:
             (public := cosign.scratch / "key.pub").write_text(self.public)

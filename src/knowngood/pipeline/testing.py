@@ -1,5 +1,6 @@
 """The gate: rehearsals on the CPU, then one epoch on matching hardware."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -62,16 +63,7 @@ class _Trial:
     def of(cls, project: Project, cell: Cell, stage: Literal["rehearsal", "training"]) -> "_Trial":
         image = project.judge.image(project.inputs(cell))
         assert image
-        in_registry = image.kind == "manifest"
-        job = Job(
-            cell=cell.id,
-            reference=f"{project.names.candidates}@{image.digest}" if in_registry else image.digest,
-            gpu=cell.target.gpu if stage == "training" else CPU,
-            driver=cell.driver if stage == "training" else None,
-            workload=project.workload,
-            gate=project.matrix.gate,
-            data=project.data,
-        )
+        job = project.job(cell, project.destination.reference(image), on_cpu=stage == "rehearsal")
         return cls(project, cell, stage, image, job)
 
     def task(self, times: int) -> Task:
@@ -93,6 +85,8 @@ class _Trial:
             attempt, log = self._once(runner, slots, stop)
             if stop.is_set() and attempt.verdict != "failed":
                 return
+            if attempt.request and any(a.request == attempt.request for a in self._earlier()):
+                return
             self.project.store.add(attempt, log)
             with suppress(HostError):  # tried again, and reported, before anything is published
                 self.project.push_evidence()
@@ -104,9 +98,10 @@ class _Trial:
 
     def _once(self, runner: Runner, slots: Sequence[Slot], stop: Event) -> tuple[Attempt, str]:
         transcript, replay = Transcript(self._say), None
+        job = replace(self.job, nonce=self._nonce())
         try:
-            replay = runner.replay(self.job, slots)
-            ending = runner.run(self.job, slots, transcript, stop)
+            replay = runner.replay(job, slots)
+            ending = runner.run(job, slots, transcript, stop)
         except HostError as error:
             ending = Ending(fault=str(error))
         blank = Attempt(
@@ -123,6 +118,16 @@ class _Trial:
         )
         attempt = conclude(blank, self.job, transcript, ending, self.cell.target.cuda)
         return replace(attempt, speedup=self._speedup(attempt)), "\n".join(transcript.lines)
+
+    def _earlier(self) -> Sequence[Attempt]:
+        attempts = self.project.store.ledger.attempts(self.project.inputs(self.cell), self.stage)
+        return [attempt for attempt in attempts if attempt.cell == self.cell.id]
+
+    def _nonce(self) -> str:
+        """A request to a person stays the same until it is answered, or asks for something else."""
+        answered = sorted({each.request or "" for each in self._earlier() if each.carried_by})
+        asked = (self.cell.id, self.image.digest, self.project.judge.terms.criteria, answered)
+        return hashlib.sha256(repr(asked).encode()).hexdigest()[:16]
 
     def _speedup(self, attempt: Attempt) -> float | None:
         if not (self.job.gpus and attempt.throughput):

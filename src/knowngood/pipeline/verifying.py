@@ -41,7 +41,7 @@ def _original(project: Project, cell: Cell) -> str:
     built, candidate = project.judge.built(inputs), project.judge.image(inputs)
     found = project.engine.image(built.digest) if built else None
     if found is None and candidate and candidate.kind == "manifest":
-        reference = f"{project.names.candidates}@{candidate.digest}"
+        reference = f"{project.destination.candidates}@{candidate.digest}"
         project.engine.pull(reference)
         found = project.engine.image(reference)
     if found is None:

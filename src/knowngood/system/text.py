@@ -1,6 +1,6 @@
 """Text from outside: read it however it was saved, and show it without letting it act."""
 
-import codecs
+import io
 import re
 import sys
 from collections.abc import Sequence
@@ -8,40 +8,44 @@ from pathlib import Path
 
 from knowngood.system.errors import InputError
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# With every encoding on offer, a short file is easily taken for one that nobody uses any more.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[@-_])")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s]{1,1024}@")
 
 
-def sniff_encoding(head: bytes) -> str:
-    """The encoding of a file that starts with these bytes."""
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
-    sample = head[:200]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 4 > min(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8-sig"
-
-
 def decode(data: bytes) -> str:
-    """Text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or, failing those, Windows-1252."""
-    try:
-        text = data.decode(sniff_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Text with `\\n` line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    return io.TextIOWrapper(io.BytesIO(data), found["encoding"] or "utf-8", "replace").read()
 
 
 def read_text(path: Path | str, limit: int) -> str:
     """A user's text file of at most `limit` bytes; `-` is standard input."""
+    return decode(_read(path, limit))
+
+
+def read_settings(path: Path, limit: int) -> str:
+    """As `read_text`, for a file with `#` comments in which a garbled value would go unseen."""
+    data = _read(path, limit)
+    text = decode(data)
+    lines = list(enumerate(data.splitlines(), start=1))
+    other = [n for n, line in lines if line.decode(errors="ignore").encode() != line]
+    for number, line in lines if other and b"\0" not in data else ():
+        value = re.split(rb"(?:^|\s)#", line)[0]
+        if not value.isascii() and value.decode(errors="ignore").encode() == value:
+            if value.decode() not in text:
+                raise InputError(
+                    f"{path}:{other[0]}: this line is not UTF-8, though line {number} is. "
+                    "Save the whole file as UTF-8."
+                )
+    return text
+
+
+def _read(path: Path | str, limit: int) -> bytes:
     try:
         if str(path) == "-":
             data = sys.stdin.buffer.read(limit + 1)
@@ -52,7 +56,7 @@ def read_text(path: Path | str, limit: int) -> str:
         raise InputError(f"{path}: cannot read it: {error.strerror}.") from error
     if len(data) > limit:
         raise InputError(f"{path}: larger than the limit of {human_size(limit)}.")
-    return decode(data)
+    return data
 
 
 def printable(text: str) -> str:

@@ -42,7 +42,7 @@ def test_actionlint_accepts_our_workflows_and_a_projects(lab):
     programs = tools.conda("actionlint", "actionlint", "shellcheck")
     env = {**os.environ, "PATH": f"{programs}:{os.environ['PATH']}"}
     files = [*ROOT.glob(".github/workflows/*"), *lab.folder.glob(".github/workflows/*")]
-    script = ROOT / "src/knowngood/runners/slurm/job.sh"
+    script = ROOT / "src/knowngood/runners/apptainer/job.sh"
     for command in (["actionlint", *files], ["shellcheck", script]):
         done = subprocess.run(command, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import io
+import json
 import lzma
 import sys
 import zlib
@@ -13,7 +14,6 @@ from pathlib import Path
 from typing import Protocol
 
 from knowngood.system.errors import InputError
-from knowngood.system.text import sniff_encoding
 
 _PIECE = 64 * 1024
 _NOT_LOGS = {
@@ -93,7 +93,7 @@ def _decode(pieces: Iterator[bytes], path: Path | str) -> Iterator[str]:
     for magic, kind in _NOT_LOGS.items():
         if head.startswith(magic):
             raise InputError(f"{path}: not a log but {kind}.")
-    decoder = codecs.getincrementaldecoder(sniff_encoding(head))(errors="replace")
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(head))(errors="replace")
     yield decoder.decode(head)
     for piece in pieces:
         yield decoder.decode(piece)

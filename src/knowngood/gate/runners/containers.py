@@ -128,7 +128,9 @@ def _in_podman(engine: Engine, job: Job, gpus: Handover, supervisor: str | None)
             {"type": "bind", "source": str(d.source), "destination": d.target, "options": ["ro"]}
             for d in job.mounts
         ],
-        "overlay_volumes": [{"source": str(d.source), "destination": d.target} for d in job.layered],
+        "overlay_volumes": [
+            {"source": str(d.source), "destination": d.target} for d in job.layered
+        ],
         "volumes": [{"Name": supervisor, "Dest": MOUNT, "Options": ["ro"]}] if supervisor else [],
         "resource_limits": {
             "memory": {"limit": job.memory, "swap": job.memory},

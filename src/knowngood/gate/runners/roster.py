@@ -9,14 +9,16 @@ from knowngood.cuda.host.machine import Gpu
 from knowngood.cuda.host.nvml import this_host
 from knowngood.gate.runners.base import Runner, Slot
 from knowngood.gate.runners.docker import DockerRunner
+from knowngood.gate.runners.manual import ManualRunner
 from knowngood.matrix.runners import LOCAL_CPU, RunnerSettings
 from knowngood.matrix.target import CPU
-from knowngood.system import console
+from knowngood.system import console, folders
 from knowngood.system.engine import Engine, connect, remove_orphans
 from knowngood.system.errors import InputError, did_you_mean
 from knowngood.system.registry.addresses import Address
 
 _LOCAL = "local"
+_CPU_SLOT = Slot(CPU, None, CPU)
 
 
 def assemble(
@@ -36,7 +38,7 @@ def assemble(
     chosen = [name for name in declared if name in only or not (only or declared[name].labels)]
     runners = [_runner(name, declared[name], here, state, registry) for name in chosen]
     if not any(slot.gpu == CPU for runner in runners for slot in runner.slots):
-        runners.append(DockerRunner(_LOCAL, [Slot(CPU, None, CPU)], here))
+        runners.append(DockerRunner(_LOCAL, [_CPU_SLOT], here))
     return runners
 
 
@@ -50,20 +52,30 @@ def _runner(
     slots = _declared_slots(settings)
     if settings.type == "docker":
         return DockerRunner(name, slots, cache(lambda: _swept(connect(settings.host))))
+    if settings.type == "manual":
+        return ManualRunner(name, slots)
+    plain_http = Address.of_registry(registry).plain_http
     if settings.type == "slurm":
         from knowngood.gate.runners.slurm import SlurmRunner
 
-        plain_http = Address.of_registry(registry).plain_http
         cluster = SlurmRunner(name, slots, settings, state, plain_http=plain_http)
         cluster.cancel_orphans()
         return cluster
-    if settings.gpu == CPU:
-        return DockerRunner(name, slots, local_engine)
+    if settings.type == "kubernetes":
+        from knowngood.gate.runners.kubernetes import KubernetesRunner
+
+        return KubernetesRunner(name, slots, settings, plain_http=plain_http)
+    found = [] if settings.gpu == CPU else _local_gpus(settings)
     # A declared GPU that is not found keeps its slot, so that its cells end inconclusive.
-    found = [slot for slot in _local_gpus(local_engine) if settings.gpu in (None, slot.gpu)]
-    if "slots" in settings.model_fields_set:
-        found = found[: settings.slots]
-    return DockerRunner(name, found or slots, local_engine)
+    if settings.type == "sandbox":
+        from knowngood.gate.runners.apptainer.launch import Launcher
+        from knowngood.gate.runners.sandbox import SandboxRunner
+
+        kept = state.parent / os.path.expanduser(settings.cache or folders.cache() / "sandbox")
+        rehearsing = [] if settings.gpu == CPU else [_CPU_SLOT]
+        launcher = Launcher(name, kept, plain_http=plain_http)
+        return SandboxRunner(name, [*(found or slots), *rehearsing], launcher)
+    return DockerRunner(name, found if found and local_engine().is_local else slots, local_engine)
 
 
 def _declared_slots(settings: RunnerSettings) -> list[Slot]:
@@ -76,21 +88,18 @@ def _swept(engine: Engine) -> Engine:
     return engine
 
 
-def _local_gpus(local_engine: Callable[[], Engine]) -> list[Slot]:
+def _local_gpus(settings: RunnerSettings) -> list[Slot]:
     host = this_host()
     if host.fault:
         console.warn(host.fault)
-    allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
     slots = [
-        Slot(gpu.sm, host.driver, gpu.uuid or str(gpu.index))
-        for gpu in host.gpus
-        if gpu.sm and (allowed is None or _is_among(gpu, allowed))
+        Slot(gpu.sm, host.driver, gpu.uuid or str(gpu.index), _index(gpu, host.gpus))
+        for gpu in host.given(os.environ).gpus
+        if gpu.sm and settings.gpu in (None, gpu.sm)
     ]
-    return slots if slots and local_engine().is_local else []
+    return slots[: settings.slots] if "slots" in settings.model_fields_set else slots
 
 
-def _is_among(gpu: Gpu, allowed: str) -> bool:
-    return any(
-        name == str(gpu.index) or (name.startswith("GPU-") and (gpu.uuid or "").startswith(name))
-        for name in map(str.strip, allowed.split(","))
-    )
+def _index(gpu: Gpu, gpus: Sequence[Gpu]) -> str:
+    instances = [each for each in gpus if each.index == gpu.index]
+    return f"{gpu.index}:{instances.index(gpu)}" if gpu.card_uuid else str(gpu.index)

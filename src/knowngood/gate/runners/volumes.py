@@ -48,7 +48,9 @@ def can_overlay(engine: Engine, job: Job) -> bool:
     """An overlay takes only folders, and its options cannot express every path."""
     sources = [data.source for data in job.data if data.writable]
     is_plain = not any(re.search(r'[:,"\\]', str(source)) for source in sources)
-    return bool(sources) and is_plain and not (engine.is_local and any(s.is_file() for s in sources))
+    return (
+        bool(sources) and is_plain and not (engine.is_local and any(s.is_file() for s in sources))
+    )
 
 
 @contextmanager

@@ -53,7 +53,7 @@ class Tree:
         return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
 
     def with_parents_of(self, mounts: Iterable[str]) -> "Tree":
-        """An engine would make the folders above a mount itself, and only root could write there."""
+        """An engine would make the folders above a mount itself, for root alone to write in."""
         parents = {str(parent) for name in mounts for parent in PurePosixPath(name).parents[:-1]}
         return Tree({**dict.fromkeys(parents, Entry("folder")), **self.entries})
 

@@ -65,7 +65,9 @@ def _give_aws_key(login: bytes, folder: Path) -> None:
     path = folder / "aws-credentials"
     path.write_text(f"[default]\naws_access_key_id = {key}\naws_secret_access_key = {secret}\n")
     # Its cache would keep a password in the runner's home after the job.
-    export("GITHUB_ENV", {"AWS_SHARED_CREDENTIALS_FILE": str(path), "AWS_ECR_DISABLE_CACHE": "true"})
+    export(
+        "GITHUB_ENV", {"AWS_SHARED_CREDENTIALS_FILE": str(path), "AWS_ECR_DISABLE_CACHE": "true"}
+    )
 
 
 def _login(host: str, env: Mapping[str, str]) -> bytes | None:

@@ -9,9 +9,9 @@ import pytest
 from pydantic import ValidationError
 
 from knowngood.gate.job import Data, Job
+from knowngood.gate.runners.apptainer.spool import Spool
 from knowngood.gate.runners.slurm import SlurmRunner, scheduler
 from knowngood.gate.runners.slurm.ending import ending
-from knowngood.gate.runners.slurm.spool import Spool
 from knowngood.gate.transcript import Transcript
 from knowngood.matrix.model import Gate
 from knowngood.matrix.runners import RunnerSettings

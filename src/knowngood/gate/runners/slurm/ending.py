@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from knowngood.gate.outcome import Ending
+from knowngood.gate.runners.apptainer.launch import ending_of
 
 _OUT_OF_MEMORY = re.compile(r"oom[-_]kill|exceeded (job )?memory limit", re.IGNORECASE)
-_SIGNALLED = {137: "killed", 143: "told to end"}
 # Slurm signals every process of such a job, so the supervisor may report a crash that was none.
 INTERRUPTED = {
     "CANCELLED": "was cancelled by someone else",
@@ -23,20 +23,12 @@ def ending(state: str, notes: Mapping[str, str], slurm_said: str, *, reported: b
     code = int(notes["exit"]) if notes.get("exit", "").isdecimal() else None
     if "started" in notes and (state == "OUT_OF_MEMORY" or _OUT_OF_MEMORY.search(slurm_said)):
         return Ending(code, out_of_memory=True)
-    unenforced = tuple(notes.get("unenforced", "").split())
     if state in INTERRUPTED:
         return Ending(fault=f"The job {INTERRUPTED[state]}.")
-    if "deadline" in notes:
-        return Ending(missed_deadline=True, unenforced=unenforced)
-    if "fault" in notes:
-        return Ending(fault=notes["fault"])
-    if code is None and not notes:
+    if not notes:
         return Ending(
             fault=f"The job ended ({state}) and wrote nothing. Set the runner's `cache` to a "
             "folder that its nodes share with this machine."
         )
-    if code is None:
-        return Ending(fault=f"The job ended ({state}) before the image did.")
-    if code in _SIGNALLED and not reported:
-        return Ending(code, fault=f"The container was {_SIGNALLED[code]} from outside.")
-    return Ending(code, unenforced=unenforced)
+    early = Ending(fault=f"The job ended ({state}) before the image did.")
+    return ending_of(notes, reported=reported) or early

@@ -1,8 +1,6 @@
 """Submitting a job, following it, and making sure that it does not outlive us."""
 
-import math
 import os
-import shlex
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,22 +8,19 @@ from threading import Event
 
 from knowngood.gate.job import Job
 from knowngood.gate.outcome import Ending
+from knowngood.gate.runners.apptainer.launch import Launcher
+from knowngood.gate.runners.apptainer.spool import Spool
 from knowngood.gate.runners.base import Slot
 from knowngood.gate.runners.slurm import scheduler
-from knowngood.gate.runners.slurm.apptainer import Images, containment
 from knowngood.gate.runners.slurm.ending import INTERRUPTED, ending
 from knowngood.gate.runners.slurm.scheduler import State, Ticket
-from knowngood.gate.runners.slurm.spool import Spool
 from knowngood.gate.transcript import Transcript
-from knowngood.images.render.context import MARKER
 from knowngood.matrix.runners import RunnerSettings
 from knowngood.system import console
 from knowngood.system.errors import HostError
 from knowngood.system.files import read_or_empty, write_atomically
 from knowngood.system.text import human_time
 
-_SCRIPT = Path(__file__).with_name("job.sh")
-_WITH_SCRATCH = 'apptainer run --workdir "$(mktemp -d)" "$@"'
 _CLUSTERS = "clusters"
 _LOOK_SECONDS = 0.25
 _LONGEST_PAUSE = 20.0  # between questions to Slurm's controller, which a whole cluster shares
@@ -46,54 +41,32 @@ class SlurmRunner:
         cache = state / "slurm"
         if settings.cache:
             cache = state.parent / os.path.expanduser(settings.cache)
-        self._images = Images(cache / "knowngood-images", plain_http)
-        self._jobs = cache / "knowngood-jobs"
+        self._launcher = Launcher(name, cache, plain_http=plain_http)
 
     def cancel_orphans(self) -> None:
         """End the jobs of runs that were killed."""
-        for spool in Spool.orphans(self._jobs):
+        for spool in Spool.orphans(self._launcher.jobs):
             console.say(f"{self.name}: cancelling {spool.name}, which a killed run left behind")
             _discard(spool)
 
     def run(self, job: Job, slots: Sequence[Slot], transcript: Transcript, stop: Event) -> Ending:
-        reference = self._reference(job)
-        try:
-            for folder in (self._images.folder, self._jobs):
-                if not (folder / MARKER).exists():  # so that it never counts as the workload's code
-                    write_atomically(folder / MARKER, "")
-            image = self._images.fetch(reference, transcript.note, stop)
-            if stop.is_set():
-                return Ending(fault="Interrupted.")
-            spool = Spool.create(self._jobs, job)
+        with self._launcher.prepared(job, transcript, stop) as (spool, command):
             try:
-                ticket = self._submit(job, image, spool)
+                ticket = self._submit(job, command, spool)
                 transcript.note(f"submitted as Slurm job {ticket.number}")
                 state = _Watch(ticket, job, spool, self._settings).until_end(transcript, stop)
                 return _conclude(state, spool, transcript)
             finally:
                 _discard(spool)
-        except OSError as error:
-            raise HostError(f"Runner {self.name} cannot use its files: {error}.") from error
 
     def replay(self, job: Job, slots: Sequence[Slot]) -> str:
-        run = [*containment(job), *self._images.source(self._reference(job)), *job.arguments]
-        asked = scheduler.request(self._settings, job)
-        return shlex.join(["srun", *asked, "sh", "-c", _WITH_SCRATCH, "sh", *run])
+        return self._launcher.replay(job, "srun", *scheduler.request(self._settings, job))
 
-    def _reference(self, job: Job) -> str:
-        if "@" not in job.reference:
-            raise HostError(
-                f"Runner {self.name} gets its images from a registry, and there is none. "
-                'Add "registry:" to the matrix file.'
-            )
-        return job.reference
-
-    def _submit(self, job: Job, image: Path, spool: Spool) -> Ticket:
+    def _submit(self, job: Job, command: list[str], spool: Spool) -> Ticket:
         options = [*scheduler.request(self._settings, job), *spool.options]
-        arguments = [_SCRIPT, math.ceil(job.deadline), job.gpus, image, job.arguments[-1]]
         # A later run, with other settings, may have to find the job.
         write_atomically(spool.folder / _CLUSTERS, scheduler.clusters(self._settings) or "")
-        ticket = scheduler.submit([*options, *map(str, arguments), *containment(job)])
+        ticket = scheduler.submit([*options, *command])
         write_atomically(spool.folder / _CLUSTERS, ticket.cluster or "")
         return ticket
 

@@ -1,10 +1,12 @@
 #!/bin/sh
-# One gate run on a Slurm node. Nothing is ever written into this script: all comes as arguments.
+# One gate run under Apptainer. Nothing is ever written into this script: all comes as arguments.
 #
 #   job.sh SECONDS GPUS IMAGE SPEC [APPTAINER_OPTION...]
 #
 # It starts in the job's folder, and leaves there the image's stdout and stderr, and its own notes.
-# The file `data` lists what must be the same here as where it was fingerprinted.
+# The file `data` lists what must be the same here as where it was fingerprinted, and
+# `written` the image's folders that must be writable, the code's first.
+# If OWNER_PID is set, the run ends when that process does.
 
 seconds=$1 gpus=$2 image=$3 spec=$4
 shift 4
@@ -53,24 +55,34 @@ trap clean_up EXIT
 trap 'fault "the job was told to end."' HUP INT TERM
 set -- --workdir "$scratch" "$@"
 
+# The image is read-only, so the code is copied out and mounted over itself.
 # What cannot even start is the node's fault. Some sites forbid network namespaces.
-if (apptainer exec --net --network none "$@" "$image" true) 2>/dev/null; then
+supervise=/.knowngood/bin/supervise
+unpack() { (apptainer exec "$@" "$image" $supervise --unpack "$spec" /tmp/.written/0); }
+if unpack --net --network none "$@" 2>/dev/null; then
     set -- --net --network none "$@"
-elif (apptainer exec "$@" "$image" true) 2>>stderr; then
+elif unpack "$@" 2>>stderr; then
     note unenforced network
 else
     fault "Apptainer cannot start the image: $(tail -n 1 stderr)"
 fi
+mv "$scratch/tmp/.written" "$scratch/written" || fault "cannot write in $scratch."
+n=0
+while IFS= read -r path; do
+    mkdir -p "$scratch/written/$n"
+    set -- "--mount=type=bind,\"source=$scratch/written/$n\",\"destination=$path\"" "$@"
+    n=$((n + 1))
+done <written
 
 mkfifo "$scratch/stdin" || fault "cannot make a pipe in $scratch."
 note started
-apptainer run "$@" "$image" --gate "$spec" <"$scratch/stdin" >>stdout 2>>stderr &
+apptainer exec "$@" "$image" $supervise --gate "$spec" <"$scratch/stdin" >>stdout 2>>stderr &
 container=$!
 (while [ "$gpus" -gt 0 ] && host_pids "$container"; do sleep 1; done) >"$scratch/stdin" &
 helpers=$!
 (
     deadline=$(($(date +%s) + seconds))
-    while [ "$(date +%s)" -le "$deadline" ]; do sleep 1; done
+    while [ "$(date +%s)" -le "$deadline" ] && kill -0 "${OWNER_PID:-$$}"; do sleep 1; done
     note deadline
     kill -KILL "$container"
 ) &

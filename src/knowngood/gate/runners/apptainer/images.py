@@ -1,4 +1,4 @@
-"""Images as Apptainer needs them: one file per digest, and the options that contain a run."""
+"""Images as Apptainer needs them: one file per digest."""
 
 import os
 import signal
@@ -13,22 +13,12 @@ from threading import Event
 
 from filelock import FileLock, Timeout
 
-from knowngood.gate.job import Job
 from knowngood.system.errors import HostError
 from knowngood.system.registry import credentials
 from knowngood.system.registry.addresses import Address, is_loopback
 
 _KEPT_DAYS = 30
 _CONVERSION_SECONDS = 4 * 3600
-
-
-def containment(job: Job) -> list[str]:
-    """With these, a run sees the image and its data, and nothing of the user's."""
-    options = ["--containall", "--no-mount=home,cwd,hostfs,bind-paths", "--pwd=/"]
-    options += ["--no-eval", "--no-init", "--no-privs"]
-    if job.gpus:
-        options.append("--nv")
-    return [*options, *(f"--mount={data.bind}" for data in job.data)]
 
 
 @dataclass(frozen=True)

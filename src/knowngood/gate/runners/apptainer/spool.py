@@ -30,6 +30,7 @@ class Spool:
         folder.mkdir(mode=0o700, parents=True)
         (folder / "owner").write_text(json.dumps(owner_labels()))
         (folder / "data").write_bytes(b"".join(_stamps(job)))
+        (folder / "written").write_text("".join(f"{path}\n" for path in job.written))
         # Made here, since NFS goes on denying a file that it once found missing.
         for name in ("stdout", "stderr", "notes", "slurm"):
             (folder / name).touch()
