@@ -2,7 +2,7 @@
 
 The supervisor runs as a plain process over workloads whose right verdicts are known, and the
 results are printed as Markdown. Exit 0: all were right; 1: one was wrong; 3: some could not run.
-It needs only Python 3.8 and pynvml, since a GPU node may have no way to install more.
+It needs only Python 3.10 and pynvml, since a GPU node may have no way to install more.
 """
 
 from __future__ import annotations
@@ -24,10 +24,9 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-sys.path[:0] = [str(ROOT), str(ROOT / "entrypoints")]
+sys.path[:0] = [str(ROOT), str(ROOT / "src"), str(ROOT / "entrypoints")]
 
-from supervisor.host import Host  # noqa: E402
-
+from knowngood.cuda.host.machine import Host  # noqa: E402
 from scripts.gpu_kernel import Compiler  # noqa: E402
 
 SPEC = {
@@ -179,7 +178,7 @@ def main() -> int:
     parser.add_argument("--nvrtc", type=Path, help="libnvrtc.so; by default PyTorch's or CUDA's")
     arguments = parser.parse_args()
     try:
-        from supervisor.nvml import Nvml
+        from knowngood.cuda.host.nvml import Nvml
     except ModuleNotFoundError:
         advice = "install it, or copy its one file, pynvml.py, to a folder on PYTHONPATH"
         print(f"gpu-check: {sys.executable} lacks nvidia-ml-py: {advice}.", file=sys.stderr)

@@ -34,7 +34,8 @@ def command(
     """Lock, build, inspect, test and publish the cells named, or all. Only what changed is done."""
     session = Session.open(file, patterns)
     with session.working():
-        session.build(bootstrap_base, locked=locked, rebuild=rebuild, retest=retest)
-        session.test(runners, retest=retest)
+        found = session.runners(runners)
+        session.build(bootstrap_base, locked=locked, rebuild=rebuild, retest=retest, runners=found)
+        session.test(found, retest=retest)
         session.publish(retarget=retarget, rollback=rollback)
     return session.finish(as_json=as_json, strict=strict, advise=not session.errors)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from knowngood.evidence.records import AWAITING_REPORT, Attempt
 from knowngood.gate.run_line import run_line
+from knowngood.gate.runners.base import Runner
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
 from knowngood.results.status import table
@@ -57,29 +58,41 @@ class Session:
                 yield HostError(f"{cell.id}: not tested again ({attempt.cause}). {attempt.reason}")
 
     def build(
-        self, bootstrap: bool | None, *, locked: bool, rebuild: bool, retest: bool = False
+        self,
+        bootstrap: bool | None,
+        *,
+        locked: bool,
+        rebuild: bool,
+        retest: bool = False,
+        runners: Sequence[Runner] = (),
     ) -> None:
+        """Nothing is built for a GPU that `runners` have, and cannot hand to a container."""
         from knowngood.pipeline import candidates, locking
 
         project = self.project
         remove_orphans(project.engine)
         bootstrap = project.bootstraps(bootstrap)
         ready = locking.prepare(project, self.cells, bootstrap=bootstrap, locked=locked)
+        if any(slot.index for runner in runners for slot in runner.slots):
+            from knowngood.pipeline import preflight
+
+            faults = preflight.faults(project, ready, runners, bootstrap=bootstrap)
+            self.errors += faults.values()
+            ready = [cell for cell in ready if cell.target.gpu not in faults]
         candidates.ensure(project, ready, bootstrap=bootstrap, rebuild=rebuild, retest=retest)
 
-    def test(self, runners: Sequence[str], *, retest: bool) -> None:
+    def runners(self, only: Sequence[str]) -> list[Runner]:
         from knowngood.gate.runners import roster
+
+        project, matrix = self.project, self.project.matrix
+        return roster.assemble(
+            matrix.runners, only, lambda: project.engine, project.state, matrix.registry
+        )
+
+    def test(self, runners: Sequence[Runner], *, retest: bool) -> None:
         from knowngood.pipeline import testing
 
-        project = self.project
-        found = roster.assemble(
-            project.matrix.runners,
-            runners,
-            lambda: project.engine,
-            project.state,
-            project.matrix.registry,
-        )
-        testing.run(project, self.cells, found, retest=retest)
+        testing.run(self.project, self.cells, runners, retest=retest)
 
     def publish(self, *, retarget: bool, rollback: bool) -> None:
         from knowngood.pipeline import publishing

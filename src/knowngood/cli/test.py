@@ -26,7 +26,7 @@ def command(
     """Rehearse on the CPU, and train one epoch wherever a runner has the cell's hardware."""
     session = Session.open(file, patterns)
     with session.working():
-        session.test(runners, retest=retest)
+        session.test(session.runners(runners), retest=retest)
     unbuilt = [cell.id for cell in session.cells if session.project.standing(cell).needs == "build"]
     if unbuilt:
         advice = "Run `knowngood build` first."

@@ -25,7 +25,7 @@ def take(project: Project, file: Path) -> Attempt | None:
         r for r in records if isinstance(r, Attempt) and report.spec and r.request == report.spec
     ]
     request = next((each for each in same if each.cause == AWAITING_REPORT), None)
-    cell = request and next((c for c in project.plan.cells if c.id == request.cell), None)
+    cell = next((c for c in project.plan.cells if request and c.id == request.cell), None)
     if request is None or cell is None:
         raise InputError(
             f"{file}: its report answers no request of this project. `knowngood test` prints the "
@@ -33,10 +33,10 @@ def take(project: Project, file: Path) -> Attempt | None:
         )
     if report.inputs != request.inputs:
         raise InputError(f"{file}: its report comes from another image than {cell.id}'s candidate.")
-    # A report of a pass does not hide one of a failure, and adds nothing to another pass.
-    if any(each.carried_by for each in same):
-        if report.verdict != "failed" or any(each.verdict == "failed" for each in same):
-            return None
+    # Once is all that a pass counts. A failure is never kept out by a pass that came in first.
+    given = {each.verdict for each in same if each.carried_by}
+    if given and (report.verdict != "failed" or "failed" in given):
+        return None
     job = project.job(cell, "", on_cpu=request.stage == "rehearsal")
     blank = replace(request, id="", at="", after=None, fix=None, lines=(), carried_by=who())
     ending = Ending(EXIT_CODES[report.verdict], unenforced=("network", "image digest"))

@@ -40,6 +40,18 @@ def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Build:
     )
 
 
+def base_in_engine(project: Project, cell: Cell, *, bootstrap: bool) -> str:
+    """The image that the cell is built on, ready to run."""
+    assert cell.recipe
+    wanted = cell.recipe.stack.steps[-1].base
+    base = next(b for b in rendering.context_of(project, cell).bases if b.arg == wanted.arg)
+    if bootstrap and base.suite:
+        return base_image.ensure(project.engine, base.suite)
+    if not project.engine.image(base.reference):
+        project.engine.pull(base.reference)
+    return base.reference
+
+
 def run(project: Project, cells: Sequence[Cell], *, bootstrap: bool) -> None:
     """Build these cells, one per target, whatever the evidence says."""
     by_target = {cell.target.id: cell for cell in cells}

@@ -36,12 +36,12 @@ def read_settings(path: Path, limit: int) -> str:
     other = [n for n, line in lines if line.decode(errors="ignore").encode() != line]
     for number, line in lines if other and b"\0" not in data else ():
         value = re.split(rb"(?:^|\s)#", line)[0]
-        if not value.isascii() and value.decode(errors="ignore").encode() == value:
-            if value.decode() not in text:
-                raise InputError(
-                    f"{path}:{other[0]}: this line is not UTF-8, though line {number} is. "
-                    "Save the whole file as UTF-8."
-                )
+        as_utf8 = value.decode(errors="ignore")
+        if as_utf8.encode() == value and as_utf8 not in text:
+            raise InputError(
+                f"{path}:{other[0]}: this line is not UTF-8, though line {number} is. "
+                "Save the whole file as UTF-8."
+            )
     return text
 
 
