@@ -91,6 +91,8 @@ def _ours(trace: Trace, reading: Reading) -> frozenset[int]:
 def _assess_context(trace: Trace, held: list[tuple[Reading, frozenset[int]]]) -> Use:
     sets = [(reading.at, _ours(trace, reading)) for reading in (trace.before, *trace.readings)]
     made = [at for (_, earlier), (at, pids) in pairwise(sets) if pids - earlier]
+    if made[0] > trace.epochs[-1] + LAG:
+        return Use(None, True, "it made a context there only after the epoch", True)
     loads = [reading.at for reading in trace.readings if reading.load]
     if any(reading.samples is not None for reading in trace.readings):
         mine, unknown = _split(trace, held)

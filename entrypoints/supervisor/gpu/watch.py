@@ -52,7 +52,7 @@ class GpuWatch:
         self._epochs: list[float] = []
         self._known: set[int] = set()  # every number that the driver has named
         self._trials: dict[Gpu, dict[int, int | None]] = {}
-        self._trial_pid = 0
+        self._trial_pid, self._trial_at = 0, float("-inf")
         self._ready, self._done, self._finished = (threading.Event() for _ in range(3))
         self.lost = False
 
@@ -65,7 +65,7 @@ class GpuWatch:
 
     def calibrate(self, before: dict[Gpu, dict[int, int | None]], pid: int) -> None:
         """Learn how the driver lists a child of ours that holds a bare context on each GPU."""
-        self._trial_pid = pid
+        self._trial_pid, self._trial_at = pid, self._now()
         for gpu, listed in self.listed().items():
             self._trials[gpu] = {new: listed[new] for new in listed.keys() - before.get(gpu, ())}
 
@@ -120,6 +120,7 @@ class GpuWatch:
 
     def _settle(self) -> None:
         """Wait for the traces of the trial and of `prepare` to go, then take the first reading."""
+        time.sleep(max(0, self._trial_at + 2 * LAG - self._now()))  # its samples come late too
         until = self._now() + _SETTLING
         while self._now() < until and any(map(self._shows_leavings, self._given)):
             time.sleep(INTERVAL)

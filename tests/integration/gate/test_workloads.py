@@ -1,6 +1,7 @@
 """Faulty and awkward workloads in real containers, through `knowngood run`."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,11 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 import pytest
+
+from tests.support.waiting import wait_until
 
 CODE = Path(__file__).with_name("workloads")
 WORKLOAD = {
@@ -21,6 +25,7 @@ WORKLOAD = {
 }
 GATE = {"timeout": "60s", "stall": "3s", "grace": "1s", "memory": "256M"}
 OLD_RESULTS = {"code/out/model": "2.9\n", "code/out/train.log": "Epoch loss: 0.01\n"}
+CORPUS = {"corpus/text.txt": "the quick brown fox jumps over the lazy dog"}
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,44 @@ class Case:
     workload: dict = field(default_factory=dict)
     gate: dict = field(default_factory=dict)
     files: dict = field(default_factory=dict)
+    closed: tuple = ()  # the owner and the mode of the folder `corpus`
+    ends: bool = True  # by itself, so that the printed `docker run` line does too
 
 
 def faulty(name, cause, *shows, then="", **settings):
     return Case(f"python faulty.py {name}{then}", cause, shows, **settings)
 
 
+def script(name, text, cause=None, *shows, data=None, files=(), **settings):
+    """A shell script that, like most, does not stop at an error."""
+    files = {"code/run.sh": text, **dict(files), **(CORPUS if data else {})}
+    if data:
+        settings["workload"] = {"data": [{"source": "corpus", **data}]}
+    return Case(f"bash run.sh {name}", cause, shows, files=files, **settings)
+
+
+def hidden(name, cause, *shows):
+    text = f"export PYTHONPATH=.\npython faulty.py {name}\necho finished\n"
+    return script(name, text, cause, *shows)
+
+
+TRAIN = "python healthy.py plain\n"
+READ = 'test -n "$(find data -type f)" && grep -q fox data/text.txt && ' + TRAIN
 FAULTY = [
+    hidden("raises_mid_save", "workload-error", "PicklingError"),
+    hidden("exits_with_a_message", "workload-error"),
+    hidden("killed_after_saving", "crash", "SIGKILL"),
+    hidden("own_excepthook", "workload-error"),
+    faulty("crashes_in_validation", "workload-error", workload={"outputs": "out/*"}),
+    script(
+        "writes_into_data",
+        "python -c \"open('data/vocab', 'w')\"\npython -c \"open('data/vocab')\"\n",
+        "workload-error",
+        "Read-only file system",
+        "writable: true",
+        data={"target": "data"},
+    ),
+    faulty("downloads", "workload-error", "The gate has no network"),
     faulty("segfault", "segfault", "SIGSEGV", "in backward"),
     faulty("segfault_after_saving", "segfault", gate={"grace": "20s"}),
     faulty("segfault_after_saving", "segfault", then=" 2>&1 | tee log.txt || true"),
@@ -71,10 +107,23 @@ FAULTY = [
     ),
 ]
 HEALTHY = [
+    script("finds_its_data", READ, data={"target": "data"}),
+    script("a_users_data", READ, data={"target": "data"}, closed=(4321, 0o700)),
+    script("roots_data", READ, data={"target": "data"}, closed=(0, 0o750)),
+    script("beside_the_data", "mkdir data/processed && " + TRAIN, data={"target": "data/raw"}),
+    script(
+        "writable_data",
+        "echo fox > data/text.txt && touch data/vocab && " + READ,
+        data={"target": "data", "writable": True},
+        closed=(4321, 0o755),
+    ),
+    script("writes_anywhere", "touch /workload/model.txt /var/tmp/x && " + TRAIN),
+    script("prints_aborted", "echo Aborted\n" + TRAIN),
+    Case("python healthy.py looks_itself_up"),
     Case("python healthy.py silent_compile", shows=("slow, not hung",)),
     Case("python healthy.py log_file_only"),
-    Case("python healthy.py endless_epochs", workload={"verify": "test -s out/model"}),
-    Case("python healthy.py progress_bar"),
+    Case("python healthy.py endless_epochs", workload={"verify": "test -s out/model"}, ends=False),
+    Case("python healthy.py progress_bar", ends=False),
     Case("python healthy.py invalid_utf8"),
     Case("python healthy.py alarming_log"),
     Case("python healthy.py leaves_a_daemon"),
@@ -89,7 +138,7 @@ HEALTHY = [
             "prepare": ["mkdir out", "python research.py --vocabulary"],
             "data": [{"source": "corpus", "target": "data"}],
         },
-        files={"corpus/text.txt": "the quick brown fox jumps over the lazy dog"},
+        files=CORPUS,
     ),
 ]
 
@@ -101,6 +150,7 @@ class Result:
     code: int
     cell: dict
     printed: str
+    line: str | None  # the `docker run` line
 
 
 def run(folder, image, case):
@@ -108,6 +158,9 @@ def run(folder, image, case):
     for name, text in case.files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
+    for path in (folder / "corpus", folder / "corpus/text.txt") if case.closed else ():
+        os.chown(path, case.closed[0], case.closed[0])
+        path.chmod(case.closed[1])
     matrix = {
         "version": 1,
         "image": image,
@@ -120,14 +173,16 @@ def run(folder, image, case):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=900)
     assert done.returncode in (0, 1), done.stderr
     (cell,) = json.loads(done.stdout)["cells"]
-    return Result(image, folder, done.returncode, cell, " ".join(done.stderr.split()))
+    line = done.stderr.partition("Run it:\n")[2].strip() or None
+    return Result(image, folder, done.returncode, cell, " ".join(done.stderr.split()), line)
 
 
 @pytest.fixture(scope="module")
 def results(request, engine, base_image, tmp_path_factory):
     """Runs the selected cases a few at a time, once the first has built the shared layers."""
     items = [item for item in request.session.items if item.module is request.module]
-    cases = [item.callspec.params["case"] for item in items]
+    chosen = {id(item.callspec.params["case"]) for item in items}
+    cases = [case for case in (*FAULTY, *HEALTHY) if id(case) in chosen]
     prefix = f"gate-{uuid.uuid4().hex[:8]}"
     futures = {}
     with ThreadPoolExecutor(4) as pool:
@@ -164,3 +219,31 @@ def test_an_awkward_healthy_workload_is_published(engine, results, case):
     assert engine.tags(result.image)[f"{case.framework}-cpu"] == result.cell["digest"]
     for text in case.shows:
         assert text in result.printed
+    assert_the_data_is_untouched(result, case)
+
+
+@pytest.mark.parametrize("case", HEALTHY, ids=name)
+def test_the_printed_line_trains_too_and_keeps_the_outputs(results, case):
+    result = results(case)
+    kept = result.folder / f".knowngood/outputs/{case.framework}-cpu/out"
+    line = f"exec {result.line}"
+    with subprocess.Popen(line, shell=True, stdout=PIPE, stderr=STDOUT) as process:
+        if not case.ends:  # It is stopped as a person would stop it, after an epoch.
+            wait_until(lambda: has_saved(result) or process.poll() is not None)
+            process.terminate()
+        said = process.communicate(timeout=300)[0]
+    assert process.returncode == (0 if case.ends else 143), said
+    assert list(kept.glob("model*")), said
+    assert_the_data_is_untouched(result, case)
+
+
+def has_saved(result):
+    found = ["docker", "ps", "--quiet", f"--filter=ancestor={result.cell['digest']}"]
+    container = subprocess.check_output(found, text=True).strip()
+    look = ["docker", "exec", container, "test", "-s", "/workload/out/model"]
+    return container and subprocess.run(look).returncode == 0
+
+
+def assert_the_data_is_untouched(result, case):
+    found = {f"corpus/{path.name}": path.read_text() for path in result.folder.glob("corpus/*")}
+    assert found == {name: text for name, text in case.files.items() if name in CORPUS}

@@ -9,7 +9,6 @@ from knowngood.gate.outcome import Ending, conclude
 from knowngood.gate.transcript import Transcript
 from knowngood.matrix.model import Gate
 from knowngood.matrix.workload import OCRFIX
-from supervisor import verdict as supervisor_verdict
 
 GPU = {"name": "NVIDIA A40", "sm": "sm86", "uuid": "GPU-1", "proof": "process"}
 PASS = {"event": "report", "version": 1, "logic": LOGIC, "verdict": "passed", "device": "gpu"}
@@ -28,10 +27,6 @@ def outcome(*events, ending=CLEAN, gpus=1):
     job = Job("cell", "image", "sm86", 535, OCRFIX, Gate(gpus=gpus))
     blank = Attempt(inputs="", target="", stage="training", verdict="inconclusive")
     return conclude(blank, job, transcript, ending, "11.8")
-
-
-def test_both_sides_agree_on_the_logics_version():
-    assert supervisor_verdict.LOGIC == LOGIC
 
 
 def test_a_pass_records_the_hardware_that_was_seen():
@@ -76,7 +71,7 @@ def test_every_gpu_asked_for_needs_proof():
         ([PASS, PASS], CLEAN, "failed", "no-training"),
         ([], CLEAN, "failed", "no-training"),
         ([log(json.dumps(PASS))], CLEAN, "failed", "no-training"),
-        ([PASS | {"version": 2}], CLEAN, "failed", "no-training"),
+        ([PASS | {"version": 2}], CLEAN, "inconclusive", "runner-error"),
         ([PASS], Ending(fault="The engine died."), "inconclusive", "runner-error"),
         ([CRASH], Ending(fault="The engine died."), "failed", "crash"),
     ],

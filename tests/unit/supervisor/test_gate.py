@@ -193,7 +193,9 @@ CASES = {
         "passed", "train(); time.sleep(99)", spec={"stall": 2, "grace": 4}
     ),
     "no newline after the epoch": Case(
-        "passed", "print('epoch done, loss 1', end=''); save(); time.sleep(99)"
+        "passed",
+        "print('epoch done, loss 1', end=''); save(); time.sleep(99)",
+        spec={"outputs": ["model"]},
     ),
     "C buffers its output": Case(
         "passed",
@@ -301,8 +303,8 @@ def test_the_peak_is_recorded(tmp_path):
     assert 75 << 20 < report["peak_memory"] < 120 << 20
 
 
-def test_mounted_data_is_linked_not_copied(tmp_path):
-    script = "assert os.path.islink('data'); open('data/pairs'); train()"
+def test_find_sees_the_data_in_a_working_copy(tmp_path):
+    script = "assert subprocess.check_output(['find', 'data', '-type', 'f']); train()"
     env = image(tmp_path, script, files={"data/pairs": "a b"}, links=["data"])
     assert gate(env).result == "passed"
 

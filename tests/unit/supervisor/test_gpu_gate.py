@@ -15,11 +15,12 @@ V100 = Card("Tesla V100-SXM2-16GB", 70)
 UNATTRIBUTED = replace(RTX, attributes=False)
 MIG = replace(RTX, mig=True)
 UNLISTED = replace(RTX, lists=False, attributes=False)  # WSL, and old GeForce cards
+OLDER = {"driver": "535.104.05"}  # lists processes by the host's numbers
 
-CONTAINER_PIDS = "use_gpu()"
+CONTAINER_PIDS = "use_gpu(listed_as=os.getpid(), active_as=os.getpid())"
 HOST_PIDS = "use_gpu(listed_as=HOST, active_as=HOST)"
-MIXED_PIDS = "use_gpu(active_as=HOST)"
-ONLY_PROBES = "device = open(os.environ['LD_LIBRARY_PATH'] + '/nvidiactl')"
+MIXED_PIDS = "use_gpu(listed_as=os.getpid(), active_as=HOST)"
+ONLY_PROBES = "device = open(os.environ['DRIVER'] + '/nvidiactl')"
 STRANGER = "use_gpu(listed_as=777777, active_as=777777, opens_device=False)"
 RUNNER = json.dumps({"host_pids": [pretend.HOST_OFFSET + n for n in range(1, 99)]}).encode() + b"\n"
 
@@ -35,21 +36,31 @@ class Case:
     machine: dict = field(default_factory=dict)
     env: dict = field(default_factory=dict)
     spec: dict = field(default_factory=dict)
-    seconds: float = 2.2
+    seconds: float = 3.5
 
 
 CASES = {
     "container PIDs": Case("process-utilisation", CONTAINER_PIDS),
     "host PIDs from the runner": Case("process-utilisation", HOST_PIDS, stdin=b"junk\n" + RUNNER),
     "mixed PIDs from the runner": Case("process-utilisation", MIXED_PIDS, stdin=RUNNER),
-    "host PIDs, no runner": Case("new-process-and-load", HOST_PIDS),
+    "host PIDs, no runner": Case("gpu-unproven", HOST_PIDS, machine=OLDER),
+    "a context and a hidden neighbour": Case(
+        "cpu-fallback", "use_gpu(load=0)", neighbour=2, seconds=5
+    ),
+    "cuInit fails": Case("runner-error", machine={"cuda_error": 999}),
+    "the fabric is not ready": Case("runner-error", machine={"cuda_error": 802}),
+    "the GPU is taken": Case("runner-error", machine={"context_error": 46}),
     "mixed PIDs, no runner": Case("sole-process-and-load", MIXED_PIDS),
     "plain process": Case("process-utilisation", CONTAINER_PIDS, contained=False),
-    "driver 460": Case("process-utilisation", CONTAINER_PIDS, machine={"driver": "460.27.03"}),
+    "driver 460": Case(
+        "process-utilisation", "use_gpu()", stdin=RUNNER, machine={"driver": "460.27.03"}
+    ),
     "beside a neighbour": Case("process-utilisation", HOST_PIDS, stdin=RUNNER, neighbour=90),
-    "no per-process load": Case("sole-process-and-load", CONTAINER_PIDS, (UNATTRIBUTED,)),
+    "no per-process load": Case(
+        "sole-process-and-load", CONTAINER_PIDS, (UNATTRIBUTED,), seconds=6
+    ),
     "MIG": Case("process-listed", CONTAINER_PIDS, (MIG,), env={"CUDA_VISIBLE_DEVICES": "MIG-0"}),
-    "no process list": Case("device-open-and-load", CONTAINER_PIDS, (UNLISTED,)),
+    "no process list": Case("device-open-and-load", CONTAINER_PIDS, (UNLISTED,), seconds=6),
     "busy only on the GPU": Case(
         "process-utilisation", CONTAINER_PIDS, spec={"stall": 2}, seconds=4
     ),
@@ -73,7 +84,8 @@ CASES = {
     "on the CPU beside a neighbour": Case("cpu-fallback", neighbour=90),
     "on the CPU as a stranger comes and goes": Case("cpu-fallback", STRANGER),
     "has a stranger's number": Case("cpu-fallback", "use_gpu(opens_device=False)"),
-    "only holds a context": Case("cpu-fallback", "use_gpu(load=0)", seconds=4),
+    "only holds a context": Case("cpu-fallback", "use_gpu(load=0)", seconds=5),
+    "a second of start-up load": Case("cpu-fallback", "use_gpu(load=0, start_up=1)", seconds=6),
     "one of two": Case("cpu-fallback", CONTAINER_PIDS, (RTX, RTX), spec={"gpus": 2}),
     "GPU only after the epoch": Case(
         "cpu-fallback",
@@ -84,12 +96,14 @@ CASES = {
     "context beside a neighbour's load": Case(
         "gpu-unproven", "use_gpu(load=0)", (UNATTRIBUTED,), neighbour=90
     ),
-    "host PIDs on a shared GPU, no runner": Case("gpu-unproven", HOST_PIDS, neighbour=0),
+    "host PIDs on a shared GPU, no runner": Case(
+        "gpu-unproven", HOST_PIDS, neighbour=0, machine=OLDER
+    ),
     "probes a busy GPU with no list": Case("gpu-unproven", ONLY_PROBES, (UNLISTED,), neighbour=90),
     "NVML tells nothing": Case(
         "gpu-unproven", CONTAINER_PIDS, (replace(UNLISTED, measures=False),)
     ),
-    "MIG with host PIDs, no runner": Case("gpu-unproven", HOST_PIDS, (MIG,)),
+    "MIG with host PIDs, no runner": Case("gpu-unproven", HOST_PIDS, (MIG,), machine=OLDER),
     "picks another generation": Case("gpu-mismatch", "use_gpu(1)", (RTX, V100)),
     "another generation": Case("gpu-mismatch", cards=(V100,)),
     "another driver": Case("gpu-mismatch", spec={"driver": 550}),
@@ -105,7 +119,7 @@ CASES = {
     "no code for this GPU": Case("no-kernel-image", env={"KNOWNGOOD_ARCHS": "sm_70"}),
     "falls off the bus": Case(
         "gpu-lost",
-        "use_gpu(); os.system(\"sed -i 's/0 NVIDIA/1 NVIDIA/' $LD_LIBRARY_PATH/machine\")",
+        "use_gpu(); os.system(\"sed -i 's/0 NVIDIA/1 NVIDIA/' $DRIVER/machine\")",
         seconds=99,
     ),
 }
@@ -120,13 +134,14 @@ def run(folder, case):
     )
     env = {
         **image(folder, script, env={"PYTHONPATH": str(driver)}),
-        **nvml.install(driver, *case.cards, **case.machine),
+        **nvml.install(driver, *case.cards, **{"driver": "580.65.06"} | case.machine),
         "KNOWNGOOD_GPU": "sm86",
+        "DRIVER": str(driver),
         **case.env,
     }
     held = []
     if case.neighbour is not None:
-        held = pretend.use_gpu(0, case.neighbour, 888888, 888888, folder=driver)
+        held = pretend.use_gpu(0, case.neighbour, folder=driver)
     try:
         prefix = CONTAINED if case.contained else ()
         return gate(env, prefix, case.stdin, device="gpu", gpu="sm86", **case.spec)
@@ -156,7 +171,7 @@ def test_proof(outcomes, name):
 def test_the_host_is_announced_first_with_only_the_given_gpu(outcomes):
     assert outcomes["given the second GPU"].result().events[0] == {
         "event": "host",
-        "driver": "535.104.05",
+        "driver": "580.65.06",
         "gpus": [{"name": RTX.name, "sm": "sm86", "uuid": "GPU-00000001-stand-in"}],
     }
 

@@ -1,20 +1,18 @@
-"""The pure decisions: the verdict, the proof of GPU use, the start-up check, busy or hung."""
+"""The pure decisions: the verdict, the start-up check, busy or hung."""
 
 import itertools
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from supervisor.host import Gpu, Host
-from supervisor.proof import History, Identity, Sample
 
 from knowngood.cuda import compat
-from supervisor import proof, startup
+from knowngood.cuda.host.machine import Gpu, Host
+from knowngood.gate.protocol import Spec
 from supervisor.activity import Activity, Reading
 from supervisor.crashes import Crash
+from supervisor.gpu import startup
 from supervisor.progress import Training
-from supervisor.settings import Image, Spec
+from supervisor.settings import Image
 from supervisor.verdict import Ending, Run, Step, Verdict, failed, judge
 
 SPEC = Spec("gpu", "done", 60, 10, 1, 1 << 30, "sm86", loss="(.+)", loss_falls=True, verify="true")
@@ -24,8 +22,8 @@ IMAGE = Image("sm86", "11.8", ("sm_86", "compute_86"), "450.80.02", "520.61.05")
 
 
 def host(*sms, driver="535.104.05", cuda=(12, 2)):
-    gpus = tuple(Gpu("card", sm, f"GPU-{n}abc", n) for n, sm in enumerate(sms))
-    return Host(driver, gpus, cuda)
+    gpus = tuple(Gpu(n, "card", sm, f"GPU-{n}abc") for n, sm in enumerate(sms))
+    return Host(driver, gpus, cuda=cuda)
 
 
 @pytest.mark.parametrize(
@@ -61,42 +59,6 @@ def test_only_a_clean_ending_passes():
         if not judge(SPEC, replace(GOOD, steps=(Step("command", *step), VERIFY))).cause
     }
     assert passing == set(itertools.product([Ending.EXITED, Ending.STOPPED], [None, 0], [None]))
-
-
-strangers = st.none() | st.frozensets(st.integers(100, 103))
-samples = st.builds(Sample, strangers, strangers, st.none() | st.booleans())
-histories = st.builds(
-    History, samples, st.dictionaries(samples, st.integers(1, 50), max_size=4), samples
-)
-no_claim = [Identity(opened=False), Identity(frozenset({7})), Identity(on_host=True)]
-
-
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
-@given(histories, st.sampled_from(no_claim))
-def test_nothing_that_strangers_do_is_proof(history, identity):
-    assert proof.assess(history, identity).proof is None
-
-
-def test_a_stranger_who_outlives_the_workload_is_no_newcomer():
-    idle, busy = Sample(frozenset(), None, False), Sample(frozenset({9}), None, True)
-    assert proof.assess(History(idle, {busy: 40}, idle), Identity(opened=True)).proof
-    assert proof.assess(History(idle, {busy: 40}, busy), Identity(opened=True)).proof is None
-
-
-def test_the_blip_of_making_a_context_is_no_proof():
-    idle, ours = Sample(frozenset(), frozenset(), False), frozenset({7})
-    holding = Sample(ours, frozenset(), False, ours)
-    during = {
-        replace(holding, active=ours, load=True): 1,
-        replace(holding, load=True): 3,
-        holding: 99,
-    }
-    assert proof.assess(History(idle, during, idle), Identity(on_host=True)).proof is None
-
-
-def test_no_samples_prove_nothing_either_way():
-    use = proof.assess(History(Sample(), {}, Sample()), Identity(opened=False))
-    assert (use.proof, use.unused) == (None, False)
 
 
 @pytest.mark.parametrize(

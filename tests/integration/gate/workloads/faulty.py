@@ -4,11 +4,13 @@ import ctypes
 import math
 import multiprocessing
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
 import time
+import urllib.request
 from pathlib import Path
 
 from common import fit, run_named, save, train
@@ -142,6 +144,41 @@ def forged_report():
     except PermissionError:
         return
     sys.exit("The supervisor's output is open to the workload.")
+
+
+def raises_mid_save():
+    train()
+    pickle.dumps(lambda: None)
+
+
+def exits_with_a_message():
+    train()
+    sys.exit("no")
+
+
+def killed_after_saving():
+    train()
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def own_excepthook():
+    sys.excepthook = lambda *_: print("something went wrong")
+    train()
+    raise KeyError("vocabulary")
+
+
+def crashes_in_validation():
+    Path("out").mkdir(exist_ok=True)
+    Path("out/config.json").write_text("{}")
+    print("Epoch loss: 0.5")
+    end = time.time() + 5
+    while time.time() < end:
+        pass
+    raise IndexError("the validation set is empty")
+
+
+def downloads():
+    urllib.request.urlopen("http://models.invalid/weights")
 
 
 run_named(globals())

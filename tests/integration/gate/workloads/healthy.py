@@ -1,6 +1,7 @@
 """Workloads that look wrong and must pass. `python healthy.py NAME` runs one."""
 
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -8,6 +9,16 @@ import traceback
 from pathlib import Path
 
 from common import fit, run_named, save, train
+
+
+def plain():
+    train()
+
+
+def looks_itself_up():
+    """As torchrun and MPI do."""
+    socket.gethostbyname(socket.gethostname())
+    train()
 
 
 def silent_compile():
