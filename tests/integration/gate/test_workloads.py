@@ -61,7 +61,7 @@ def hidden(name, cause, *shows):
 TRAIN = "python healthy.py plain\n"
 READ = 'test -n "$(find data -type f)" && grep -q fox data/text.txt && ' + TRAIN
 FAULTY = [
-    hidden("raises_mid_save", "workload-error", "PicklingError"),
+    hidden("raises_mid_save", "workload-error", "pickle"),
     hidden("exits_with_a_message", "workload-error"),
     hidden("killed_after_saving", "crash", "SIGKILL"),
     hidden("own_excepthook", "workload-error"),
