@@ -49,8 +49,8 @@ def docker(*, old=False, folder=None):
 
 
 @contextmanager
-def podman():
-    """The address of a Podman service."""
+def podman(cdi=None):
+    """The address of a Podman service. It finds CDI files in the folder `cdi`."""
     tools.apt("runc", "podman")
     folder = scratch_folder()
     host = f"unix://{folder}/podman.sock"
@@ -63,6 +63,10 @@ def podman():
     }
     places = [f"--{name}={folder / name}" for name in ("root", "runroot", "tmpdir")]
     command = ["podman", *places, "--storage-driver=overlay", "system", "service", "--time=0", host]
+    if cdi:  # Podman 4 looks only in fixed places, so this one is changed for it alone.
+        Path("/var/run/cdi").mkdir(exist_ok=True)
+        bind = 'mount --bind "$0" /var/run/cdi && exec "$@"'
+        command = ["unshare", "--mount", "sh", "-c", bind, cdi, *command]
     with (folder / "log").open("wb") as log:
         service = subprocess.Popen(command, env=env, stdout=log, stderr=log)
     try:

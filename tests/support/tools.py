@@ -31,6 +31,11 @@ def conda(name, *specs):
     return prefix / "bin"
 
 
+def conda_at(prefix, *specs):
+    """For programs that another user must be able to reach."""
+    asyncio.run(_create(prefix, specs))
+
+
 async def _create(prefix, specs):
     import rattler
 

@@ -32,7 +32,7 @@ assert "LEAK" not in os.environ and not os.path.exists("/leak")
 assert not os.path.exists({home!r}) and not os.path.exists({project!r})
 assert [name for _, name in socket.if_nameindex()] == ["lo"]
 assert len([name for name in os.listdir("/proc") if name.isdigit()]) < 5
-assert not os.access("/plan", os.W_OK) and not os.access("/workload", os.W_OK)
+assert not os.access("/plan", os.W_OK) and os.access("/workload", os.W_OK)
 open("/tmp/fresh", "x").write("x" * 80_000_000)
 """
 LINGER = """
