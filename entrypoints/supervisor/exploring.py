@@ -15,7 +15,7 @@ class Writes:
     def __init__(self, folder: str, events: Events) -> None:
         self._folder, self._events = folder, events
         self._seen = dict(self._stamps(folder))
-        self._started = self._next = time.monotonic()
+        self._next = time.monotonic()
         self._told = 0
 
     def tell(self, *, now: bool = False) -> None:
@@ -26,7 +26,7 @@ class Writes:
             if self._seen.get(path) != stamp and stamp[1] and self._told < _MOST_FILES:
                 self._seen[path], self._told = stamp, self._told + 1
                 name = os.path.relpath(path, self._folder)
-                self._events.send("wrote", path=name, at=round(began - self._started, 2))
+                self._events.send("wrote", path=name, size=stamp[1])
         self._next = began + (time.monotonic() - began) / _SHARE
 
     def _stamps(self, folder: str) -> Iterator[tuple[str, tuple[int, int]]]:

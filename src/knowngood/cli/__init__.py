@@ -34,7 +34,6 @@ SECTIONS = {
     },
     "Answers that need no matrix or engine": {
         "check": "Can this CUDA version, GPU and driver work?",
-        "doctor": "Examine this machine and its Python, or a pasted report.",
         "inspect": "List the GPU code in a library, wheel or image.",
         "explain": "Find the cause of a failure in a log.",
         "pick": "Choose the best published image for a host.",
@@ -42,7 +41,6 @@ SECTIONS = {
     "Results": {
         "report": "Write the dashboard and known-good.json.",
         "pin": "Write references by digest for a cluster.",
-        "fleet": "Show which nodes have a proven image.",
         "audit": "Check a published image's signature and evidence.",
     },
     "Upkeep": {

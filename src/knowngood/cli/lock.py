@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from knowngood.cli import options
+from knowngood.evidence import differences
 from knowngood.pipeline import locking
 from knowngood.pipeline.project import Project
 from knowngood.system import console
@@ -28,16 +29,29 @@ def command(
         raise click.UsageError("--locked and --upgrade contradict each other.")
     project = Project.open(file)
     cells = project.plan.select(patterns)
+    if not any(cell.recipe for cell in cells):
+        reasons = [f"{cell.id}: {cell.reason}" for cell in cells]
+        console.say("\n".join(["Every cell is excluded, so there is nothing to lock.", *reasons]))
     with project.exclusive():
         before, bootstrap = project.lock, project.bootstraps(bootstrap_base)
+        earlier = {cell.id: project.subject(cell) for cell in cells} if upgrade else {}
         if locked:
             locking.require(project, cells, bootstrap=bootstrap)
         failures = locking.update(project, cells, bootstrap=bootstrap, upgrade=upgrade)
     errors = {target: str(error) for target, error in failures.items()}
     lines = [f"{target}: {error}" for target, error in errors.items()]
+    documents, listed = project.store.documents, []
+    for cell in cells:
+        if now := project.subject(cell):
+            was = earlier.get(cell.id)
+            moved = differences.between_subjects(was, now, documents) if was else []
+            packages = locking.python_names(documents.get(now.packages) or {})
+            listed.append({"id": cell.id, "packages": packages, "moved": moved})
+            lines += [f"{cell.id}: {change}" for change in moved]
+    document = {"lock": str(project.lock_path), "changed": project.lock != before}
     console.result(
-        {"lock": str(project.lock_path), "changed": project.lock != before, "errors": errors},
-        "\n".join(lines) or f"{project.lock_path.name} covers the cells.",
+        document | {"errors": errors, "cells": listed},
+        "\n".join(lines) or f"{project.lock_path.name} covers the cells." * bool(listed),
         as_json=as_json,
     )
     return min((error.exit_code for error in failures.values()), default=0)

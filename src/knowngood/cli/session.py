@@ -14,7 +14,7 @@ from knowngood.results.status import table
 from knowngood.results.status.view import View, exit_code
 from knowngood.system import console
 from knowngood.system.engine import remove_orphans
-from knowngood.system.errors import HostError, KnownGoodError
+from knowngood.system.errors import HostError, InputError, KnownGoodError
 
 
 @dataclass
@@ -85,6 +85,11 @@ class Session:
         from knowngood.gate.runners import roster
 
         project, matrix = self.project, self.project.matrix
+        if project.workload.epoch_done is None:
+            raise InputError(
+                f'{project.file.where("workload")}: a test needs "epoch_done". '
+                "`knowngood try --write` finds it."
+            )
         return roster.assemble(
             matrix.runners, only, lambda: project.engine, project.state, matrix.registry
         )

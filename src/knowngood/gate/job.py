@@ -16,6 +16,7 @@ from knowngood.matrix.workload import Workload
 _DEADLINE_MARGIN = 60
 _GPU_START_MARGIN = 60
 _MEMORY_MARGIN = 256 << 20
+_NEVER = "(?!)"
 
 
 @dataclass(frozen=True)
@@ -133,12 +134,13 @@ class Job:
 
     @property
     def spec(self) -> Spec:
-        judged = {"logs", "epoch_done", "loss", "loss_falls", "outputs", "verify"}
+        judged = {"logs", "loss", "loss_falls", "outputs", "verify"}
         spec = Spec(
             device="gpu" if self.gpus else "cpu",
             gpu=self.gpu if self.gpus else None,
             driver=self.driver,
             gpus=self.gate.gpus,
+            epoch_done=self.workload.epoch_done or _NEVER,
             in_place=True,
             data=tuple(data.target for data in self.placed),
             nonce=self.nonce,

@@ -35,7 +35,7 @@ class Transcript:
         self.host: Hardware | None = None
         self.reports: list[Report] = []
         self.other_format: object = None  # the version of a report that cannot be read
-        self.written: dict[str, float] = {}  # files, with the second of the run: when exploring
+        self.on_file: Callable[[str, int], None] = lambda path, size: None  # when exploring
         self.on_line: Callable[[str], None] = lambda line: None
         self._on_note = on_note
         self._head: list[str] = []
@@ -79,7 +79,7 @@ class Transcript:
             elif kind == "host":
                 self.host = self.host or _checked(Hardware, event)
             elif kind == "wrote":
-                self.written = self.written | {str(event["path"]): float(event["at"])}
+                self.on_file(str(event["path"]), int(event["size"]))
             elif kind == "report" and event["version"] != FORMAT:
                 self.other_format = event["version"]
             elif kind == "report":

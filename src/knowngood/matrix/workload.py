@@ -114,8 +114,8 @@ class Workload(Section, frozen=True):
     """Data to mount, read-only unless it says otherwise: `SOURCE`, `SOURCE:TARGET` or a mapping."""
     logs: Many[Line] = ()
     """Globs of log files to watch as well as stdout and stderr."""
-    epoch_done: Regex
-    """A regular expression for the line that ends an epoch."""
+    epoch_done: Regex | None = None
+    """A regular expression for the line that ends an epoch. Testing needs it; `try` finds it."""
     loss: Regex | None = None
     """A regular expression whose first group is a loss. Every loss must be finite."""
     loss_falls: bool = False
@@ -133,7 +133,7 @@ class Workload(Section, frozen=True):
             raise at_key("git", '"git" needs a "revision": a commit, tag or branch.')
         if self.revision and not self.git:
             raise at_key("revision", '"revision" needs a "git" URL.')
-        if re.search(self.epoch_done, ""):
+        if self.epoch_done is not None and re.search(self.epoch_done, ""):
             raise at_key("epoch_done", '"epoch_done" matches an empty line, so it proves nothing.')
         for key, pattern in (("loss", self.loss), ("throughput", self.throughput)):
             if pattern and not re.compile(pattern).groups:

@@ -13,10 +13,15 @@ from knowngood.images import build
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline import rendering
 from knowngood.pipeline.project import Project
+from knowngood.system.errors import HostError, KnownGoodError
 from knowngood.system.text import printable
 
 _LOG_BYTES = 200_000
 _HOST_CAUSES = {"disk-full", "network-error", "runner-error"}
+
+
+class BuildFailed(KnownGoodError):
+    """Through no fault of the host's."""
 
 
 def candidate_tag(project: Project, cell: Cell) -> str:
@@ -62,6 +67,22 @@ def run(project: Project, cells: Sequence[Cell], *, bootstrap: bool) -> None:
 
     jobs = [job_for(project, cell, bootstrap=bootstrap) for cell in cells]
     build.build_all(project.engine, jobs, on_done=record)
+
+
+def unrecorded(project: Project, cell: Cell, *, bootstrap: bool) -> Identity:
+    """The cell's image in the engine, for a run that is no evidence."""
+    known = project.judge.built(project.inputs(cell))
+    if known and project.engine.image(known.digest):
+        return known
+    job = job_for(project, cell, bootstrap=bootstrap)
+    results: list[build.Built] = []
+    job = replace(job, tag=f"{project.destination.candidates}:{cell.target.id}-trial")
+    build.build_all(project.engine, [job], on_done=results.append)
+    attempt = _attempt(project, cell, results[0], _tail(job.log))
+    if attempt.image is None:
+        kind = HostError if attempt.verdict == "inconclusive" else BuildFailed
+        raise kind("\n".join([f"{attempt.reason} The log is {job.log}.", *attempt.lines]))
+    return attempt.image
 
 
 def _attempt(project: Project, cell: Cell, built: build.Built, log: str) -> Attempt:

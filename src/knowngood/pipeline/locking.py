@@ -1,10 +1,11 @@
 """Pinning what the chosen cells install."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from knowngood.evidence.records import Attempt
 from knowngood.images import lock
+from knowngood.images.lock import names
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project, one_per_target
 from knowngood.system import console
@@ -62,6 +63,16 @@ def prepare(
         if error := failures.get(cell.target.id):
             _record(project, cell, error)
     return [cell for cell in cells if cell.target.id not in failures]
+
+
+def python_names(packages: Mapping[str, str]) -> dict[str, str]:
+    """A subject's conda and pip packages, by pip's normalised names."""
+    found = {}
+    for key, version in sorted(packages.items()):  # pip's come last, as they do in the image
+        kind, _, name = key.partition(":")
+        if kind in ("conda", "pip") and ":" not in name:
+            found[names.on_pypi(name) if kind == "conda" else name] = version.split()[0]
+    return dict(sorted(found.items()))
 
 
 def _record(project: Project, cell: Cell, error: KnownGoodError) -> None:

@@ -17,7 +17,7 @@ from knowngood.pipeline.project import Project
 from knowngood.system import console
 from knowngood.system.errors import HostError
 
-_NOTHING = Workload(command="true", epoch_done="never")
+_NOTHING = Workload(command="true")
 
 
 def faults(

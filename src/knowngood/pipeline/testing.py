@@ -13,6 +13,7 @@ from knowngood.evidence.records import Attempt, Identity
 from knowngood.gate.job import Job
 from knowngood.gate.outcome import Ending, conclude
 from knowngood.gate.runners.base import Runner, Slot
+from knowngood.gate.runners.manual import ManualRunner
 from knowngood.gate.runners.pool import Pool, Task
 from knowngood.gate.transcript import Transcript
 from knowngood.matrix.plan import Cell
@@ -36,6 +37,17 @@ def run(
     pool.run([task for cell_id, task in tasks.items() if cell_id not in named])
     later = (_training(project, cell, retest=False) for cell in cells if cell.id in named)
     pool.run([task for task in later if task])
+
+
+def unrecorded(project: Project, cell: Cell, image: Identity, runners: Sequence[Runner]) -> Attempt:
+    """One training of any image, on the cell's hardware. It is no evidence."""
+    job = project.job(cell, project.destination.reference(image))
+    trial, attempts = _Trial(project, cell, "training", image, job), []
+    task = replace(trial.task(1), work=lambda *where: attempts.append(trial.once(*where)[0]))
+    Pool([runner for runner in runners if not isinstance(runner, ManualRunner)]).run([task])
+    if not attempts:
+        raise HostError(f"No runner here can train {cell.id}.")
+    return attempts[0]
 
 
 def _training(project: Project, cell: Cell, retest: bool) -> Task | None:
@@ -82,7 +94,7 @@ class _Trial:
         for n in range(1, times + 1):
             count = f" ({n} of {times})" if times > 1 else ""
             self._say(f"{doing}{count}, on runner {runner.name}")
-            attempt, log = self._once(runner, slots, stop)
+            attempt, log = self.once(runner, slots, stop)
             if stop.is_set() and attempt.verdict != "failed":
                 return
             if attempt.request and any(a.request == attempt.request for a in self._earlier()):
@@ -96,7 +108,7 @@ class _Trial:
             if attempt.verdict == "inconclusive" or stop.is_set():
                 return
 
-    def _once(self, runner: Runner, slots: Sequence[Slot], stop: Event) -> tuple[Attempt, str]:
+    def once(self, runner: Runner, slots: Sequence[Slot], stop: Event) -> tuple[Attempt, str]:
         transcript, replay = Transcript(self._say), None
         job = replace(self.job, nonce=self._nonce())
         try:

@@ -34,7 +34,8 @@ _LOSS = re.compile(
 _EPOCH = re.compile(
     r"""(?<![\w/.-])(?:(?:train|global|cur|current)[_/])?(?:epoch(?P<many>s)?|ep\.?|epo)
         (?:_?(?:num|idx|id|no)\.?|\ number|\ ?\(\w+\))?[\s:=\#"'\[(|]*
-        (?P<n>\d+(?:\.\d+)?(?:e-\d+)?)(?![\d%]|\.\d|\ ?(?:s|sec|ms|min)\b)(?:\]?\s*(?:/|of)\s*\[?\d+)?""",
+        (?P<n>\d+(?:\.\d+)?(?:e-\d+)?)(?![\d%]|\.\d|\ ?(?:s|sec|ms|min)\b)
+        (?:\]?\s*(?:/|of)\s*\[?\d+)?""",
     re.I | re.X,
 )
 _EPOCH_FIRST = re.compile(r"(?<![\w.:])(?P<n>\d+)(?:/\d+\]?|-?(?:st|nd|rd|th))? epoch\b", re.I)

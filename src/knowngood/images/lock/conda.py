@@ -78,10 +78,7 @@ def solve(specs: Sequence[str], present: Packages, cuda: str, glibc: str) -> dic
 async def _solve(
     specs: Sequence[rattler.MatchSpec], present: Packages, cuda: str, glibc: str
 ) -> list[rattler.RepoDataRecord]:
-    alias = {**mirrors.settings(os.environ, Path.home()), **os.environ}.get("CONDA_CHANNEL_ALIAS")
-    config = rattler.ChannelConfig(alias.rstrip("/") + "/") if alias else None
-    channels = [rattler.Channel(CHANNEL, config)]
-    platforms = [rattler.Subdir("linux-64"), rattler.Subdir("noarch")]
+    channels, platforms = _places()
     known = await _gateway().query(channels, platforms, list(present), recursive=False)
     lines = set(present.values())
     host = {"__unix": "0", "__linux": "4.18", "__glibc": glibc} | ({"__cuda": cuda} if cuda else {})
@@ -99,6 +96,31 @@ async def _solve(
             for name, version in host.items()
         ],
     )
+
+
+def exactly(name: str, version: str, build: str) -> str:
+    """The line for one package, with no regard to what it requires."""
+    try:
+        parts = asyncio.run(_gateway().query(*_places(), [name], recursive=False))
+    except GatewayError as error:
+        raise HostError(f"Cannot read {CHANNEL}'s index: {error}") from None
+    for record in (record for part in parts for record in part):
+        if (str(record.version), str(record.build)) == (version, build):
+            return _line(record)
+    raise HostError(f"{CHANNEL} no longer has {name} {version} ({build}).")
+
+
+def name_of(line: str) -> str:
+    return line[2:] if line.startswith("- ") else _parts(line)[0]
+
+
+def _places() -> tuple[list[rattler.Channel], list[rattler.Subdir]]:
+    alias = {**mirrors.settings(os.environ, Path.home()), **os.environ}.get("CONDA_CHANNEL_ALIAS")
+    config = rattler.ChannelConfig(alias.rstrip("/") + "/") if alias else None
+    return [rattler.Channel(CHANNEL, config)], [
+        rattler.Subdir("linux-64"),
+        rattler.Subdir("noarch"),
+    ]
 
 
 @cache

@@ -72,6 +72,15 @@ def solve(
     return tuple(map(_line, packages)), tuple(unbuilt)
 
 
+def exactly(
+    name: str, version: str, python: str, glibc: str
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """As `solve`, for one package and none that it requires."""
+    wanted = Requirements((f"{name} @ {version}" if "://" in version else f"{name}=={version}",))
+    (package,) = _compile(wanted, Environment(python, glibc, {}, ()), {}, "--no-deps")
+    return (_line(package),), () if _has_wheel(package) else (name,)
+
+
 def sources(specs: Sequence[str], environment: Environment) -> tuple[str, ...]:
     bare = Environment(environment.python, environment.glibc, {}, ())
     lines = []

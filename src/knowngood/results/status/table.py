@@ -98,13 +98,17 @@ def _next_steps(views: Sequence[View], reference: Callable[[Identity], str]) -> 
         yield "Nothing is left to test. `knowngood check` finds a combination that can work."
 
 
-def failure(cell: str, attempt: Attempt, store: Store) -> Iterator[str]:
+def symptoms(cell: str, attempt: Attempt) -> Iterator[str]:
     yield f"{cell}: {attempt.stage} {attempt.verdict} ({attempt.cause}). {attempt.reason}"
     yield from (f"    | {line}" for line in attempt.lines)
     if attempt.stack:
         yield from (f"    {line}" for line in attempt.stack.splitlines()[:_STACK_LINES])
     if attempt.fix:
         yield f"  fix:     {attempt.fix}"
+
+
+def failure(cell: str, attempt: Attempt, store: Store) -> Iterator[str]:
+    yield from symptoms(cell, attempt)
     if (log := store.log_path(attempt)).exists():
         yield f"  log:     {log}"
     if attempt.replay:

@@ -45,14 +45,14 @@ LOGS = {
         {'eval_loss': 7.4, 'eval_runtime': 0.1, 'epoch': 1.0}
     """,
     "fairseq": """
-        2021-03-01 10:00:00 | INFO | fairseq.trainer | begin training epoch 1
-        2021-03-01 10:00:09 | INFO | train_inner | epoch 001:  100 / 250 loss=1.9, nll_loss=7.1, loss_scale=7
-        2021-03-01 10:00:19 | INFO | train_inner | epoch 001:  200 / 250 loss=1.8, nll_loss=7.2, loss_scale=7
-      >>2021-03-01 10:00:25 | INFO | valid | epoch 001 | valid on 'valid' subset | loss 7.5 | ppl 7.1
-      >>2021-03-01 10:00:26 | INFO | fairseq_cli.train | end of epoch 1 (average epoch stats below)
-      >>2021-03-01 10:00:26 | INFO | train | epoch 001 | loss 1.85 | nll_loss 7.3 | num_updates 250
-        2021-03-01 10:00:26 | INFO | fairseq.trainer | begin training epoch 2
-        2021-03-01 10:00:29 | INFO | train_inner | epoch 002:   50 / 250 loss=1.5, nll_loss=7.1, loss_scale=7
+        10:00:00 | INFO | fairseq.trainer | begin training epoch 1
+        10:00:09 | INFO | train_inner | epoch 001:  100 / 250 loss=1.9, nll_loss=7.1, loss_scale=7
+        10:00:19 | INFO | train_inner | epoch 001:  200 / 250 loss=1.8, nll_loss=7.2, loss_scale=7
+      >>10:00:25 | INFO | valid | epoch 001 | valid on 'valid' subset | loss 7.5 | ppl 7.1
+      >>10:00:26 | INFO | fairseq_cli.train | end of epoch 1 (average epoch stats below)
+      >>10:00:26 | INFO | train | epoch 001 | loss 1.85 | nll_loss 7.3 | num_updates 250
+        10:00:26 | INFO | fairseq.trainer | begin training epoch 2
+        10:00:29 | INFO | train_inner | epoch 002:   50 / 250 loss=1.5, nll_loss=7.1, loss_scale=7
     """,
     "json lines, told apart by a later field": """
         {"event": "config", "epochs": 2, "loss": "mse", "loss_weight": 7.5}
