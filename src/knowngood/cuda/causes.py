@@ -75,7 +75,7 @@ _PYTHON = {
     "missing-compiler": Cause(
         "a C or C++ compiler, or another build tool, is not installed",
         "Install one (apt install build-essential; on Windows, Visual Studio's C++ build tools). "
-        "In a matrix, set workload.compiler: true.",
+        "In a matrix, add build-essential to workload.apt.",
     ),
     "missing-system-package": Cause(
         "a header, library or program of the system is not installed",
@@ -88,7 +88,7 @@ _PYTHON = {
     "package-conflict": Cause(
         "Python packages are too new, or too old, for each other or for the code",
         "Install the releases that the code was written for: those that it pins, or else those of "
-        "its time (uv pip install --exclude-newer DATE; in a matrix, workload.as_of).",
+        "its time (uv pip install --exclude-newer DATE).",
     ),
     "python-unsupported": Cause(
         "this Python is too new or too old for a package",
@@ -200,7 +200,7 @@ _TRAINING = {
     ),
     "workload-error": Cause(
         "the workload's own bug",
-        "Read the last error in the log, and try the same command outside the container.",
+        "Read the first error in the log, and try the same command outside the container.",
     ),
 }
 

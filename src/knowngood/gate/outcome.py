@@ -73,8 +73,7 @@ def _fix_in_the_matrix(attempt: Attempt, job: Job, log: list[str]) -> str | None
         )
     if any(map(_WANTS_NETWORK.search, log)):
         return (
-            "The gate has no network. Put the download under workload.fetch, or mount the files "
-            "with workload.data."
+            "The gate has no network. Download the files first, and mount them with workload.data."
         )
     return None
 

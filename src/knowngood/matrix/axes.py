@@ -6,12 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from knowngood.matrix.file import MatrixFile
-from knowngood.matrix.model import Block, Framework
+from knowngood.matrix.model import Block
 from knowngood.matrix.target import CPU, Target
 from knowngood.system.errors import InputError
 
 MAX_CELLS = 50_000
-_NO_FRAMEWORK = Framework("python", None)
 
 Combination = tuple[Target, int | None]  # with a driver branch
 _Place = tuple[str, int]  # of a block in the file
@@ -57,10 +56,10 @@ def _blocks(file: MatrixFile) -> list[tuple[_Place, Block]]:
 
 def _product(block: Block) -> Iterator[Combination]:
     pythons: Sequence[str | None] = block.python or (None,)
-    for framework, python in itertools.product(block.framework or (_NO_FRAMEWORK,), pythons):
-        name = block.name or (not block.framework and block.origin) or framework.name
+    for framework, python in itertools.product(block.framework, pythons):
+        name = block.name or framework.name
         identity = (name, framework.name, framework.version)
-        own = block.model_dump(include={"base", "pip", "conda", "apt", "existing", "dockerfile"})
+        own = block.model_dump(include={"base", "pip", "conda", "apt"})
         on_cpu = Target(*identity, None, CPU, python=python, **own)
         if CPU in block.gpu:
             yield on_cpu, None

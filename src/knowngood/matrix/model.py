@@ -78,7 +78,7 @@ _Reference = Annotated[
 
 
 class Block(Section, frozen=True):
-    framework: Many[_Framework] = ()
+    framework: Many[_Framework]
     """Shipped ones, your own, or `python` for none. `torch==2.5.1` pins a release."""
     python: Many[Python] = ()
     """Python versions, 3.6 or later."""
@@ -98,34 +98,10 @@ class Block(Section, frozen=True):
     """conda-forge packages for this block only."""
     apt: Many[Line] = ()
     """Debian packages for this block only."""
-    existing: _Reference | None = None
-    """An image of yours to gate and publish as it is. It needs no `framework`."""
-    dockerfile: Line | None = None
-    """A Dockerfile of yours, relative to the matrix file. It needs no `framework`."""
-
-    @property
-    def origin(self) -> str | None:
-        """The key that names the user's own image, if one does."""
-        return "existing" if self.existing else "dockerfile" if self.dockerfile else None
-
-    @model_validator(mode="after")
-    def _has_one_origin(self) -> "Block":
-        if not self.origin:
-            if "framework" not in self.model_fields_set:
-                raise at_key("framework", '"framework" is missing from matrix.')
-            return self
-        fixed = ("dockerfile", "python") if self.existing else ()
-        for key in ("base", "pip", "conda", "apt", *fixed):
-            if getattr(self, key):
-                raise at_key(key, f'"{self.origin}" makes the whole image. Remove "{key}".')
-        for key in ("framework", "cuda") if self.existing else ():
-            if len(set(getattr(self, key))) > 1:
-                raise at_key(key, f'an "existing" image has one "{key}". Name that one.')
-        return self
 
     @model_validator(mode="after")
     def _has_cells(self) -> "Block":
-        for axis in ("gpu", "driver") if self.origin else ("framework", "gpu", "driver"):
+        for axis in ("framework", "gpu", "driver"):
             if not getattr(self, axis):
                 raise at_key(axis, f'"{axis}" is empty, so there would be no cells.')
         if not self.cuda and set(self.gpu) != {CPU}:
@@ -247,12 +223,6 @@ class Matrix(Section, frozen=True):
             raise ValueError('there are no cells. Add a "matrix" with framework, cuda and gpu.')
         if self.workload and "image" not in self.model_fields_set:
             raise at_key("workload", 'your own workload needs an "image" name at the top level.')
-        for section in ("matrix", "include"):
-            for block in getattr(self, section):
-                if block.origin and not self.workload:
-                    raise at_key(
-                        section, f'"{block.origin}" needs a "workload" to say what trains.'
-                    )
         return self
 
 

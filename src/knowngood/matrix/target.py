@@ -17,13 +17,6 @@ class Target:
     pip: tuple[str, ...] = ()  # the block's own packages
     conda: tuple[str, ...] = ()
     apt: tuple[str, ...] = ()
-    existing: str | None = None  # an image to gate as it is
-    dockerfile: str | None = None  # the user's own, relative to the matrix file
-
-    @property
-    def layered(self) -> bool:
-        """Whether knowngood's layers make the image."""
-        return not (self.existing or self.dockerfile)
 
     @property
     def hardware(self) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from datetime import date
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -133,14 +132,6 @@ def _python(text: str) -> str:
     return match[1]
 
 
-def _day(text: str) -> str:
-    match = re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", text)
-    try:
-        return date(*map(int, match.groups() if match else ())).isoformat()
-    except (TypeError, ValueError):
-        raise ValueError(f'"{text}" is not a day. Write it like 2021-06-30.') from None
-
-
 def _regex(text: str) -> str:
     try:
         re.compile(text)
@@ -170,6 +161,5 @@ Cuda = Annotated[str, _from_text(compat.parse_cuda, "a CUDA version"), _SCALAR]
 Gpu = Annotated[str, _from_text(_gpu, "a GPU"), _SCALAR]
 Driver = Annotated[int | None, _from_text(_driver, 'a driver branch or "any"'), _SCALAR]
 Python = Annotated[str, _from_text(_python, "a Python version"), _SCALAR]
-Day = Annotated[str, _from_text(_day, "a day")]
 Duration = Annotated[float, _from_text(parse_duration, "a duration"), _SCALAR]
 Size = Annotated[int, _from_text(parse_size, "a size"), _SCALAR]

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from knowngood.matrix.values import (
-    Day,
     Line,
     Many,
     Python,
@@ -92,14 +91,6 @@ class Workload(Section, frozen=True):
     """conda-forge packages."""
     apt: Many[Line] = ()
     """Debian packages."""
-    as_of: Day | None = None
-    """Take no package newer than this day."""
-    compiler: bool = False
-    """Whether to keep a C and C++ compiler in the image, for code that compiles as it runs."""
-    build: Many[Text] = ()
-    """Shell commands run once, as the image is built, with the cell's compilers."""
-    fetch: Many[Text] = ()
-    """Shell commands run once, with a network. What they write is data, outside the image."""
     prepare: Many[Text] = ()
     """Shell commands run before `command`, each time the image starts training."""
     command: Text

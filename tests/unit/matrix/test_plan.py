@@ -111,17 +111,6 @@ def test_blocks_that_differ_in_no_version_need_a_name(plan):
     assert list(by_id(plan(text % ", name: new"))) == ["torch-cpu", "new-cpu"]
 
 
-def test_an_image_of_the_users_own_has_no_layers(plan):
-    found = plan(
-        "image: lab\nworkload: {command: train, epoch_done: done}\nmatrix:\n"
-        "- {existing: 'registry.example.org/lab/train:v7', cuda: 12.4, gpu: [sm35, sm86]}\n"
-        "- {name: theirs, dockerfile: Dockerfile, gpu: cpu}\n"
-    )
-    old, existing, built = found.cells
-    assert (old.recipe, existing.id, built.id) == (None, "existing-cuda12.4-sm86", "theirs-cpu")
-    assert existing.recipe.stack.steps == built.recipe.stack.steps == ()
-
-
 def test_the_first_framework_is_the_files_first(plan):
     found = plan("include: {framework: torch, gpu: cpu}\nmatrix: {framework: dynet, gpu: cpu}")
     assert found.first_name == "torch"

@@ -30,6 +30,9 @@ def installed(lines: Iterable[str]) -> dict[str, str]:
     return packages
 
 
+_NEEDS_PYTHON = re.compile(r"python(?![\w-])")
+
+
 def difference(before: Packages, after: Packages) -> tuple[str, ...]:
     added = [line for name, line in sorted(after.items()) if before.get(name) != line]
     return (*added, *(f"- {name}" for name in sorted(before) if name not in after))
@@ -55,6 +58,18 @@ def python_packages(lines: Iterable[str]) -> dict[str, str]:
         for name, version, build in map(_parts, installed(lines).values())
         if re.search(r"(^|_)py", build)
     }
+
+
+def without_python(names: Sequence[str]) -> set[str]:
+    """Those that the channel has, and has as programs or libraries: no build needs Python."""
+    try:
+        parts = asyncio.run(_gateway().query(*_places(), list(names), recursive=False))
+    except GatewayError as error:
+        raise HostError(f"Cannot read {CHANNEL}'s index: {error}") from None
+    records = [record for part in parts for record in part]
+    known = {record.name.normalized for record in records}
+    python = {r.name.normalized for r in records if any(map(_NEEDS_PYTHON.match, r.depends))}
+    return {name for name in names if name.lower() in known - python}
 
 
 def solve(specs: Sequence[str], present: Packages, cuda: str, glibc: str) -> dict[str, str]:

@@ -45,6 +45,8 @@ _LIBRARIES = (
 )
 
 # These take pip's normalised names.
+FRAMEWORKS = frozenset({"torch", "paddlepaddle", "tensorflow", "jaxlib", "dynet", "dynet38"})
+TIED_TO_TORCH = frozenset({"torchvision", "torchaudio", "torchtext", "torchdata", "triton"})
 CUDA_RUNTIME = re.compile(
     r"cudatoolkit|cuda(-toolkit|-version|-cudart|-runtime)?|pytorch-cuda"
     r"|nvidia-cuda-runtime(-cu\d+)?"

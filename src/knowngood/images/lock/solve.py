@@ -1,13 +1,16 @@
 """One step's needs, solved on top of what is locked below it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from knowngood.images.lock import apt, conda, pip
+from knowngood.images.lock import apt, conda, fitting, names, pip
 from knowngood.images.lock.file import Pins
-from knowngood.images.lock.requirements import Requirements
+from knowngood.images.lock.requirements import Requirements, Wanted
 from knowngood.images.lock.walk import Below
 from knowngood.matrix.layers import Needs, Step
+from knowngood.matrix.layers.stack import WORKLOAD_PACKAGES
+from knowngood.system import console
+from knowngood.system.errors import InputError
 
 
 def solve(
@@ -24,9 +27,20 @@ def solve(
     asked = [*(locked.step.needs for locked in below), needs]
     done = [locked.pins for locked in below]
 
+    framework = _framework(asked[:-1])
+    own = fitting.Fitted()
+    if needs.requirements:
+        python = conda.python_version(line for pins in done for line in pins.conda)
+        own = fitting.fit(requirements, framework, python)
+        for note in own.notes:
+            console.say(note)
+        asked[-1] = needs = replace(needs, conda=(*needs.conda, *(c.text for c in own.conda)))
+
     pins = _solve_conda(asked, done) if needs.conda else Pins()
+    if step.name == WORKLOAD_PACKAGES:
+        _require_one_build(pins, framework, needs)
     if needs.pip or needs.requirements or pins.replaces:
-        wanted = _wanted(asked, requirements if needs.requirements else Requirements())
+        wanted = _wanted(asked, own, requirements.options if needs.requirements else ())
         preferred = pip.versions(line for each in earlier for line in each.pip)
         environment = _environment(asked, [*done, pins])
         lines, from_source = pip.solve(wanted, environment, preferred, needs.skip)
@@ -47,18 +61,42 @@ def _solve_conda(asked: Sequence[Needs], done: Sequence[Pins]) -> Pins:
     return Pins(lines, replaces=tuple(sorted(from_pip.keys() & conda.python_packages(lines))))
 
 
-def _wanted(asked: Sequence[Needs], own: Requirements) -> pip.Requirements:
+def _framework(below: Sequence[Needs]) -> dict[str, str]:
+    """The releases that the layers below fix."""
+    fixed = pip.versions(spec for needs in below for spec in (*needs.pip, *needs.provides))
+    named = {names.framework_of(names.on_pypi(name)): fixed[name] for name in fixed}
+    provided = pip.versions(pin for needs in below for pin in needs.provides)
+    return {
+        name: version
+        for name, version in named.items()
+        if name in names.FRAMEWORKS or name in map(names.on_pypi, provided)
+    }
+
+
+def _require_one_build(pins: Pins, framework: Mapping[str, str], needs: Needs) -> None:
+    added = conda.installed(line for line in pins.conda if not line.startswith("- "))
+    for name in added:
+        if (twin := names.framework_of(names.on_pypi(name))) in framework:
+            raise InputError(
+                f"The conda packages {', '.join(needs.conda)} would bring conda-forge's {name} "
+                f"over this cell's {twin} {framework[twin]}. List those that need it under `pip`."
+            )
+
+
+def _wanted(
+    asked: Sequence[Needs], own: fitting.Fitted, options: Sequence[Wanted]
+) -> pip.Requirements:
     """With all that the steps below asked for, which must still hold."""
     return pip.Requirements(
         (
             *(spec for needs in asked for spec in needs.pip),
-            *(each.text for each in (*own.packages, *(c.for_pip() for c in own.conda))),
+            *(each.text for each in own.pip),
         ),
         (
             *(spec for needs in asked for spec in needs.constraints),
             *(each.text for each in own.constraints),
         ),
-        tuple(each.text for each in own.options),
+        tuple(each.text for each in options),
     )
 
 

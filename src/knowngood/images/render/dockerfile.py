@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from knowngood.images.lock import Pins
 from knowngood.matrix.layers import Step
-from knowngood.matrix.layers.stack import COMPILER, INSTALLER, MOUNTS
+from knowngood.matrix.layers.stack import COMPILER, INSTALLER, MOUNTS, WORKLOAD_PACKAGES
 
 _NEXT = " \\\n    "
 _PLAIN = re.compile(r"[\w.,:/@+-]+", re.ASCII)
@@ -36,8 +36,8 @@ def stage(step: Step, pins: Pins | None, *, has_files: bool) -> str:
 
 
 def compiles(step: Step, pins: Pins | None) -> bool:
-    """Whether one of the workload's requirements must be built from source."""
-    return bool(step.needs.requirements and pins and pins.from_source)
+    """Whether one of the workload's packages must be built from source."""
+    return bool(step.name == WORKLOAD_PACKAGES and pins and pins.from_source)
 
 
 def settings(instruction: str, values: Mapping[str, str]) -> str:

@@ -17,7 +17,7 @@ _HEAD = 4096
 # By suffix, what the start of such a file matches: a matrix, a lock, and what `--json` prints.
 _MATRIX = re.compile(
     rb"(?ms)^(?:\xef\xbb\xbf)?\{?\s?\"?(?:matrix|include)\"?:"
-    rb"(?=.*\bgpu\"?:)(?=.*\b(?:framework|existing|dockerfile)\"?:)"
+    rb"(?=.*\bgpu\"?:)(?=.*\bframework\"?:)"
 )
 _BY_CONTENT = {
     ".yaml": _MATRIX,

@@ -31,7 +31,7 @@ def listing(code: Tree, root: Path, workload: Workload) -> dict[str, str]:
     files = {name: entry for name, entry in code.entries.items() if entry.kind != "folder"}
     tracked = git.tracked(root) & files.keys()
     results = (*workload.outputs, *workload.logs)
-    commands = (*workload.build, *workload.prepare, workload.command, workload.cpu_command or "")
+    commands = (*workload.prepare, workload.command, workload.cpu_command or "")
     roots = (*commands, workload.verify or "", *workload.env.values())
     named = _named(files, roots, tracked) if files.keys() - tracked else set()
 

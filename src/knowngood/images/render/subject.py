@@ -101,8 +101,6 @@ class Subjects:
         settings = _stated(
             prepare=workload.prepare,
             env=workload.env,
-            build=workload.build,
-            compiler=workload.compiler,
             base=sorted(f"{name}@{self._lock.bases.get(name, '')}".rstrip("@") for name in bases),
         )
         layers: dict[str, str] = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 from knowngood.cuda import compat
 from knowngood.matrix.layers import layer
 from knowngood.matrix.layers.layer import Layer
-from knowngood.matrix.layers.recipe import Base, Needs, Recipe, Stack, Step, Unavailable
+from knowngood.matrix.layers.recipe import Recipe, Stack, Unavailable
 from knowngood.matrix.layers.stack import SM, Request, assemble
 from knowngood.matrix.target import Target
 from knowngood.matrix.workload import Workload
@@ -36,8 +36,6 @@ class Catalog:
         return self._names.get(name.strip().lower())
 
     def resolve(self, target: Target, workload: Workload | None) -> Recipe:
-        if not target.layered:
-            return Recipe(target, _no_layers(target), None)
         stack = self._stack(Request.of(target, workload))
         if target.cuda is None or not stack.archs:
             return Recipe(target, stack, None)
@@ -59,13 +57,6 @@ class Catalog:
         if isinstance(found, Unavailable):
             raise Unavailable(found.reason, found.cause)
         return found
-
-
-def _no_layers(target: Target) -> Stack:
-    """For an image that the user makes. Its framework's step only names it."""
-    base = Base("", target.existing or "", None)
-    named = Step(target.framework, "", LAYERS, None, base, Needs(), "", False, (), (), "")
-    return Stack((), named, target.version or "", "", (), (), (), 0, 0)
 
 
 def _folders(root: Path) -> Iterator[Path]:

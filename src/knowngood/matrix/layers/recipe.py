@@ -40,8 +40,6 @@ class Needs:
     requirements: bool = False  # the workload's requirements files as well
     cuda: str = ""
     glibc: str = PORTABLE_GLIBC
-    as_of: str = ""  # no package newer than this day, which is in ISO form
-    index: str = ""  # the folder of PyTorch's index that holds `pip`, such as "cu118"
 
     @property
     def installs(self) -> bool:

@@ -14,7 +14,7 @@ from knowngood.system.errors import InputError, did_you_mean
 
 SM = "{{ sm }}"
 MOUNTS = "{{ mounts }}"
-INSTALLER, COMPILER = "installer", "compiler"
+INSTALLER, COMPILER, WORKLOAD_PACKAGES = "installer", "compiler", "workload-packages"
 _COPIES_ON_DISK = 3.5  # the layer, its compressed form, the downloads, and the loaded image
 _GLIBC = {"bullseye": "2.31", "bookworm": "2.36", "trixie": "2.40"}
 _REFERENCE = re.compile(r"[A-Za-z0-9][\w.:/@-]*", re.ASCII)
@@ -33,9 +33,6 @@ class Request(NamedTuple):
     apt: tuple[str, ...] = ()
     requirements: bool = False
     pip: tuple[str, ...] = ()
-    as_of: str = ""
-    compiler: bool = False
-    build: tuple[str, ...] = ()
 
     @property
     def has_packages(self) -> bool:
@@ -55,9 +52,6 @@ class Request(NamedTuple):
             apt=work.apt + target.apt,
             requirements=bool(work.requirements),
             pip=work.pip + target.pip,
-            as_of=work.as_of or "",
-            compiler=work.compiler,
-            build=work.build,
         )
 
 
@@ -125,13 +119,12 @@ class _Assembly:
         request = self.request
         if request.requirements or request.pip:
             self.add(COMPILER)
-        step = self.add("workload-packages", below)
+        step = self.add(WORKLOAD_PACKAGES, below)
         needs = replace(
             step.needs,
             conda=step.needs.conda + request.conda,
             pip=step.needs.pip + request.pip,
             apt=step.needs.apt + request.apt,
-            as_of=request.as_of,
             requirements=request.requirements,
             cuda=(request.cuda or "") if request.conda else step.needs.cuda,
             glibc=_GLIBC.get(step.base.suite or "", PORTABLE_GLIBC),

@@ -28,15 +28,16 @@ class Project:
     def __init__(self, folder):
         self.folder, self.lock = folder, Lock()
 
-    def update(self, requirements, *frameworks, conda=(), **options):
+    def update(self, requirements, *frameworks, conda=(), file="r.txt", **options):
         write(self.folder, {"r.txt": requirements, "layers/net/layer.yaml": FRAMEWORK})
-        work = workload(python="3.12", requirements="r.txt", conda=conda)
+        work = workload(python="3.12", requirements=file, conda=conda)
         catalog, self.source = Catalog.load(self.folder), source(self.folder, work)
         self.recipes = [catalog.resolve(target(name), work) for name in frameworks or ["python"]]
         self.missing = lock.missing(self.lock, self.recipes, self.source)
         self.lock = lock.update(self.lock, self.recipes, self.source, **options)
         pins = lock.pins_of(self.lock, self.recipes[-1].stack, self.source)
         self.pins = pins and pins["workload-packages"]
+        self.failure = "".join(map(str, self.lock.failures.values()))
         return pins and [line.split()[0] for line in self.pins.pip]
 
 
@@ -154,7 +155,9 @@ def test_one_failure_does_not_stop_the_others(project, mirrors):
     mirrors.wheel("net", "2.0")
     assert project.update("net>=2", "net", "python") == ["net==2.0"]
     assert list(project.lock.failures) == ["net-cpu"]
-    assert "on Python 3.12.1, with net==1.0" in str(project.lock.failures["net-cpu"])
+    assert "r.txt:1: net>=2 cannot be installed with net==1.0" in str(
+        project.lock.failures["net-cpu"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -209,3 +212,55 @@ def test_a_damaged_lock_is_refused(tmp_path, text, message):
     write(tmp_path, {"matrix.lock": text})
     with pytest.raises(InputError, match=message):
         Lock.load(tmp_path / "matrix.lock")
+
+
+@pytest.fixture
+def torch(project, mirrors):
+    """A framework that comes from pip, with a package that is tied to each of its releases."""
+    layer = "version: 1\nframework: true\nfrom: interpreter\npip: [torch==2.0]"
+    write(project.folder, {"layers/wheel/layer.yaml": layer})
+    for version in ("1.0", "2.0"):
+        mirrors.wheel("torch", version)
+        mirrors.wheel("torchvision", version, f"torch=={version}")
+        mirrors.wheel("tqdm", version)
+    mirrors.conda("pytorch", "1.0", "python", build="cpu_py312_0")
+    mirrors.conda("torchvision", "1.0", "python", "pytorch", build="py312_0")
+
+
+def test_a_conda_package_cannot_bring_a_second_build_of_the_framework(project, torch):
+    assert project.update("", "wheel", conda=["torchvision"]) is None
+    assert re.search(r"torchvision would bring .* pytorch over .* torch 2\.0", project.failure)
+
+
+def test_a_freeze_of_another_machine_gives_way_to_the_cell(project, torch, capsys):
+    others = "\n".join(f"nvidia-{name}-cu11==11.0" for name in ("cublas", "cudnn", "cufft"))
+    freeze = f"{others}\npkg-resources==0.0.0\ntorch==1.0+cu118\ntorchvision==1.0+cu118\ntqdm==1.0"
+    assert project.update(freeze, "wheel") == ["torchvision==2.0", "tqdm==1.0"]
+    said = capsys.readouterr().err
+    assert "r.txt:1: nvidia-cublas-cu11==11.0 gives way to the cell's CUDA" in said
+    assert "r.txt:5: torch==1.0+cu118 gives way to the cell's torch 2.0" in said
+
+
+def test_only_the_build_of_a_chosen_release_gives_way(project, torch):
+    assert project.update("torch==2.0+cu118\ntqdm<2", "wheel") == ["tqdm==1.0"]
+    assert project.update("tqdm\ntorch<2", "wheel") is None
+    assert "r.txt:2: torch<2 cannot be installed with torch==2.0" in project.failure
+
+
+def test_an_environment_file_takes_python_packages_from_pip(project, torch, mirrors, capsys):
+    mirrors.conda("ffmpeg", "4.3")
+    text = "dependencies: [python=3.8, cudatoolkit=10.2, pytorch, torchvision, ffmpeg, tqdm=1.0]"
+    write(project.folder, {"environment.yml": text})
+    locked = project.update("", "wheel", file="environment.yml")
+    assert locked == ["torchvision==2.0", "tqdm==1.0"]
+    assert [line.split("-")[1] for line in project.pins.conda] == ["64/ffmpeg"]
+    said = capsys.readouterr().err
+    assert "cudatoolkit=10.2 gives way" in said
+    assert "the cell has Python 3.12.1" in said
+
+
+def test_a_setup_py_that_must_be_run_is_not_taken_for_one_with_no_dependencies(project):
+    code = "from setuptools import setup\nimport plan\nsetup(install_requires=plan.today())"
+    write(project.folder, {"setup.py": code})
+    assert project.update("", file="setup.py") is None
+    assert re.search(r"setup\.py.*worked out as it runs", project.failure)

@@ -61,8 +61,8 @@ class Reading(Found):
             self.notes.append(f"{asker}: left out {shown}, where there is no Python project.")
             return
         self.notes.append(
-            f"{asker}: locking what {shown} depends on. To install it too, add "
-            f"`pip install -e {shown}` to workload.build."
+            f"{asker}: locking what {shown} depends on. It is not installed itself: if it is not "
+            "imported from the code's folder, add it to PYTHONPATH in workload.env."
         )
         self._project(folder, extras)
 

@@ -84,8 +84,8 @@ def _package(wanted: Wanted, folder: Path, found: Found) -> Wanted | None:
     if _IS_LOCAL.match(line) and (local := _LOCAL.fullmatch(line)):
         if local[1].endswith((".whl", ".tar.gz", ".zip")):
             raise InputError(
-                f"{where}: `{line}` is a local file, which cannot be locked. Remove the line, "
-                f"and install it under workload.build: pip install {local[1]}"
+                f"{where}: `{line}` is a local file, which cannot be locked. Give its URL, or "
+                "install it in a layer of your own."
             )
         found.project(folder / local[1], re.findall(r"[\w.-]+", local[2] or ""), where)
         return None

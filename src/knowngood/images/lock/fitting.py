@@ -1,0 +1,102 @@
+"""Fits a project's dependency files to one cell: what was pinned for another machine gives way."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+
+from knowngood.images.lock import conda, names
+from knowngood.images.lock.wanted import Requirements, Wanted
+from knowngood.system.errors import InputError
+
+
+@dataclass
+class Fitted:
+    pip: list[Wanted] = field(default_factory=list)
+    constraints: list[Wanted] = field(default_factory=list)
+    conda: list[Wanted] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def fit(files: Requirements, framework: Mapping[str, str], python: str) -> Fitted:
+    """`framework` holds the versions that the cell's layers fix, by pip's names."""
+    for project in files.computed:
+        raise InputError(
+            f"{project.where}: its dependencies are worked out as it runs, and knowngood runs no "
+            "setup.py of yours. List them in a requirements file, or under workload.pip."
+        )
+    fitted = Fitted(notes=list(files.notes))
+    if files.python and python not in files.python.specifier:
+        fitted.notes.append(
+            f"{files.python.where}: asks for {files.python.text}, and the cell has Python "
+            f"{python}. Set `python` in the matrix to change that."
+        )
+    for wanted in (*files.packages, *_from_conda(files.conda, fitted)):
+        fitted.pip += _for_cell(wanted, framework, fitted.notes)
+    for wanted in files.constraints:
+        fitted.constraints += _for_cell(wanted, framework, [])
+    return fitted
+
+
+def _from_conda(entries: tuple[Wanted, ...], fitted: Fitted) -> Iterator[Wanted]:
+    """Python packages come from PyPI, so that none of them brings a second framework along."""
+    kept = []
+    for wanted in entries:
+        name = canonicalize_name(wanted.written_name)
+        if names.CUDA_FROM_CONDA.fullmatch(name):
+            fitted.notes.append(f"{wanted.where}: {wanted.text} gives way to the cell's CUDA.")
+        elif not (names.CONDA_PLUMBING.fullmatch(name) or names.SYSTEM_WHEEL.fullmatch(name)):
+            kept.append(wanted)
+    native = conda.without_python([each.written_name for each in kept]) if kept else set()
+    recorded = []
+    for wanted in kept:
+        if wanted.written_name not in native:
+            yield wanted.for_pip()
+        elif wanted.recorded:
+            recorded.append(wanted)
+        else:
+            fitted.conda.append(wanted)
+    if recorded:
+        fitted.notes.append(
+            f"{recorded[0].where}: left out what conda installed that is no Python package "
+            f"({', '.join(each.written_name for each in recorded)}). Wheels bring their own "
+            "libraries. Add any program that the code runs to workload.conda."
+        )
+
+
+def _for_cell(wanted: Wanted, framework: Mapping[str, str], notes: list[str]) -> list[Wanted]:
+    name, said = wanted.name, f"{wanted.where}: {wanted.text}"
+    if name in framework:
+        _require_release(wanted, framework[name], notes)
+        return []
+    if wanted.recorded and names.SYSTEM_WHEEL.fullmatch(name):
+        notes.append(f"{said} belongs to another machine, and is left out.")
+        return []
+    if wanted.recorded and framework and names.CUDA_WHEEL.fullmatch(name):
+        notes.append(f"{said} gives way to the cell's CUDA.")
+        return []
+    if "torch" in framework and name in names.TIED_TO_TORCH and _is_anothers(wanted):
+        notes.append(f"{said} gives way to the one that goes with torch {framework['torch']}.")
+        return [wanted.unpinned()]
+    return [wanted]
+
+
+def _is_anothers(wanted: Wanted) -> bool:
+    return bool(wanted.specifier) and (wanted.recorded or "+" in wanted.text)
+
+
+def _require_release(wanted: Wanted, release: str, notes: list[str]) -> None:
+    """A release that someone chose must be the cell's. Its build is the cell's to choose."""
+    marker = wanted.parsed.marker if wanted.parsed else None
+    said = f"{wanted.where}: {wanted.text}"
+    if SpecifierSet(str(wanted.specifier), prereleases=True).contains(release):
+        if "+" in wanted.text or "://" in wanted.text:
+            notes.append(f"{said} gives way to the cell's build of that release.")
+    elif wanted.recorded or marker:
+        notes.append(f"{said} gives way to the cell's {wanted.name} {release}.")
+    else:
+        raise InputError(
+            f"{said} cannot be installed with {wanted.name}=={release}, which this cell has. "
+            "Name the release in the matrix's `framework`, or loosen that line."
+        )
