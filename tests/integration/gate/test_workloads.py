@@ -139,6 +139,7 @@ HEALTHY = [
             "data": [{"source": "corpus", "target": "data"}],
         },
         files=CORPUS,
+        ends=False,
     ),
 ]
 
