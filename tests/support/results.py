@@ -12,7 +12,7 @@ from knowngood.cli import invoke
 from knowngood.evidence.records import Gpu, Identity, Withdrawal
 from knowngood.pipeline.publishing import publisher
 from knowngood.publish.tag_stores import RegistryTags
-from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, digest_of
+from knowngood.system.registry.manifests import OCI_MANIFEST, Manifest, digest_of
 from tests.support import ROOT
 from tests.support.evidence import Machine, image
 

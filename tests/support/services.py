@@ -249,5 +249,7 @@ def serve(habits, registry, tls=None):
                 server.socket = tls.wrap_socket(server.socket, server_side=True)
             threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
             stack.callback(server.shutdown)
-            setattr(service, name, f"127.0.0.1:{server.server_port}")
+            # To an engine, another port alone does not make another host.
+            host = "localhost" if server.is_storage and not tls else "127.0.0.1"
+            setattr(service, name, f"{host}:{server.server_port}")
         yield service

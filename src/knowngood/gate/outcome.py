@@ -186,6 +186,9 @@ def _refined(attempt: Attempt, log: list[str], cuda: str | None) -> Attempt:
     found = explain_lines(log, cuda=cuda, gpu=gpu, driver=attempt.driver)
     if not found.cause or found.cause in _GENERAL_CAUSES | _NEVER_FROM_A_LOG:
         return attempt
+    counts_kills = "kernel-memory-limit" not in attempt.unenforced
+    if found.cause == "host-out-of-memory" and counts_kills and "SIGKILL" in (attempt.reason or ""):
+        return attempt  # a shell's "Killed" is a guess, and the kernel says it killed nothing
     meaning = CAUSES[found.cause].meaning
     return replace(
         attempt,

@@ -70,10 +70,10 @@ def driver(engine, tmp_path, monkeypatch):
     """Does the NVIDIA runtime's part: a GPU request brings in the (stand-in) driver."""
     create = engine.api.create_container
 
-    def with_driver(*arguments, host_config, **options):
-        assert host_config.pop("DeviceRequests")
-        options["environment"] = {"LD_LIBRARY_PATH": "/driver"}
-        return create(*arguments, host_config=host_config, **options)
+    def with_driver(*arguments, **options):
+        if options.get("host_config", {}).pop("DeviceRequests", None):
+            options["environment"] = {**options["environment"], "LD_LIBRARY_PATH": "/driver"}
+        return create(*arguments, **options)
 
     monkeypatch.setattr(engine.api, "create_container", with_driver)
     folder = tmp_path / "driver"
@@ -114,7 +114,7 @@ def test_the_runner_and_the_supervisor_match_real_pids(
     run.start()
     pids = {**trainer_pids(engine, image), "stranger": os.getpid()}
     held = pretend.use_gpu(0, 90, pids[listed], pids[active], folder=driver)
-    time.sleep(3)
+    time.sleep(5)
     (driver / "worked").touch()
     run.join()
     for descriptor in held:

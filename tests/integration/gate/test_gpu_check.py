@@ -32,7 +32,6 @@ def test_without_a_gpu_it_reports_nothing(tmp_path):
 
 def test_kernels_are_judged_and_a_missing_trainer_is_no_success(tmp_path, toolkit):
     env = nvml.install(tmp_path, nvml.Card())
-    nvml.install_cuda(tmp_path)
     done, results = gpu_check(**env, CUDA_HOME=str(toolkit))
     assert results == {
         "PyTorch trainer": "**not run**",
@@ -47,7 +46,6 @@ def test_kernels_are_judged_and_a_missing_trainer_is_no_success(tmp_path, toolki
 
 def test_a_wrong_verdict_fails_the_check(tmp_path, toolkit):
     env = nvml.install(tmp_path, nvml.Card("NVIDIA H100 PCIe", 90))
-    nvml.install_cuda(tmp_path)  # which runs sm8x code only
     done, results = gpu_check(**env, CUDA_HOME=str(toolkit))
     assert results["Kernel compiled for sm90"] == "**no-kernel-image**", done
     assert done.returncode == 1

@@ -25,7 +25,8 @@ from tests.support.waiting import wait_until
 
 BUILD_PICKLED = """
 import pickle, sys
-from knowngood import build, engine
+from knowngood.images.build import batch as build
+from knowngood.system import engine
 build.build_all(engine.connect(), pickle.load(open(sys.argv[1], "rb")))
 """
 

@@ -69,6 +69,7 @@ def test_a_changed_supervisor_rebuilds_and_retests_nothing(lab, tmp_path):
 def test_a_terminal_that_closes_leaves_no_container(engine, base_image, tmp_path):
     lab = Lab(tmp_path, "import time\nwhile True: print('é'); time.sleep(0.2)\n")
     ours = {"label": "dev.knowngood.cell"}
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the suite may run under nohup
     try:
         with lab.start("run") as process:
             read_until(process, "training one epoch")
@@ -79,6 +80,7 @@ def test_a_terminal_that_closes_leaves_no_container(engine, base_image, tmp_path
         assert not engine.api.containers(all=True, filters=ours)
         assert lab.run("status").cell["status"] == "pending"
     finally:
+        signal.signal(signal.SIGHUP, inherited)
         lab.forget(engine)
 
 

@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from knowngood.system.registry.repository import OCI_MANIFEST, Blob, Manifest, Repository
+from knowngood.system.registry.manifests import OCI_MANIFEST, Blob, Manifest
+from knowngood.system.registry.repository import Repository
 from tests.support import ROOT
 from tests.support.labs import HEALTHY, Lab
 

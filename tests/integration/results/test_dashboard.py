@@ -179,6 +179,6 @@ def test_a_thousand_cells(page, tmp_path):
     panel = visit(page, lab)
     expect(page.locator("#shown")).to_have_text("1000 cells")
     assert page.locator('a.chip[tabindex="0"]').count() == len(THOUSAND)
-    page.get_by_role("searchbox").fill("segfault r580")
+    page.get_by_role("searchbox").fill("segfault r580 d-cuda")
     page.locator("a.chip:visible").click()
     expect(panel.locator("h2")).to_have_text("d-cuda12.8-sm90-r580")

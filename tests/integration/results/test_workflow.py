@@ -42,7 +42,7 @@ def test_actionlint_accepts_our_workflows_and_a_projects(lab):
     programs = tools.conda("actionlint", "actionlint", "shellcheck")
     env = {**os.environ, "PATH": f"{programs}:{os.environ['PATH']}"}
     files = [*ROOT.glob(".github/workflows/*"), *lab.folder.glob(".github/workflows/*")]
-    script = ROOT / "src/knowngood/runners/apptainer/job.sh"
+    script = ROOT / "src/knowngood/gate/runners/apptainer/job.sh"
     for command in (["actionlint", *files], ["shellcheck", script]):
         done = subprocess.run(command, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
@@ -70,14 +70,11 @@ def test_history_and_a_withdrawal_survive_and_a_pull_request_changes_nothing(
             return {tag: published.digest(tag) for tag in published.tags()}
 
     lab.env["DOCKER_CONFIG"] = str(private_registry.login(tmp_path / "login"))
-    (lab.folder / "layers/broken").mkdir(parents=True)
-    (lab.folder / "layers/broken/layer.yaml").write_text(LAYER)
+    for name in ("broken", "doomed"):
+        lab.write(f"layers/{name}/layer.yaml", LAYER)
     matrix = {
         "registry": private_registry.address,
-        "matrix": [
-            {"framework": ["python", "broken"], "gpu": "cpu"},
-            {"framework": "python", "name": "doomed", "gpu": "cpu"},
-        ],
+        "matrix": {"framework": ["python", "broken", "doomed"], "gpu": "cpu"},
         "runners": {"box": {"type": "github", "gpu": "cpu", "labels": ["self-hosted", "box"]}},
     }
     lab.plan(train=TRAIN, **matrix)

@@ -21,7 +21,7 @@ fault() {
 apptainer() {
     exec env -i PATH="$PATH" HOME="$HOME" ${LD_LIBRARY_PATH:+"LD_LIBRARY_PATH=$LD_LIBRARY_PATH"} \
         ${CUDA_VISIBLE_DEVICES:+"APPTAINERENV_CUDA_VISIBLE_DEVICES=$CUDA_VISIBLE_DEVICES"} \
-        apptainer --quiet "$@"
+        APPTAINER_TMPDIR="$scratch" apptainer --quiet "$@"
 }
 
 # Prints the processes under $1 as the host numbers them, which is how most drivers report them.
@@ -59,6 +59,10 @@ set -- --workdir "$scratch" "$@"
 # What cannot even start is the node's fault. Some sites forbid network namespaces.
 supervise=/.knowngood/bin/supervise
 unpack() { (apptainer exec "$@" "$image" $supervise --unpack "$spec" /tmp/.written/0); }
+# Without root, mounting the image takes FUSE. Where that is closed, it is extracted instead.
+if [ ! -w /dev/fuse ] && ! (apptainer exec "$@" "$image" $supervise --help) >/dev/null 2>&1; then
+    set -- --unsquash "$@"
+fi
 if unpack --net --network none "$@" 2>/dev/null; then
     set -- --net --network none "$@"
 elif unpack "$@" 2>>stderr; then
