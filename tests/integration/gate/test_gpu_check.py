@@ -45,7 +45,8 @@ def test_kernels_are_judged_and_a_missing_trainer_is_no_success(tmp_path, toolki
 
 
 def test_a_wrong_verdict_fails_the_check(tmp_path, toolkit):
-    env = nvml.install(tmp_path, nvml.Card("NVIDIA H100 PCIe", 90))
+    blind = nvml.Card("NVIDIA H100 PCIe", 90, lists=False, attributes=False, measures=False)
+    env = nvml.install(tmp_path, blind)
     done, results = gpu_check(**env, CUDA_HOME=str(toolkit))
-    assert results["Kernel compiled for sm90"] == "**no-kernel-image**", done
+    assert results["Kernel compiled for sm90"] == "**gpu-unproven**", done
     assert done.returncode == 1

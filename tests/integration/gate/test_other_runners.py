@@ -132,7 +132,7 @@ def test_podman_gets_its_gpu_by_cdi_and_is_checked_before_the_build(labs, regist
     with engines.podman(cdi=file.parent) as host:
         lab.env = env | {"DOCKER_HOST": host}
         refused = lab.run("run", code=3)
-        assert "nvidia-ctk cdi generate" in refused.stderr
+        assert "nvidia-ctk cdi generate" in refused.stderr, refused.stderr
         assert not lab.evidence("build")
 
         file.write_text(text)

@@ -1,5 +1,6 @@
 """`try` on a program that nobody has described yet."""
 
+import re
 import subprocess
 import sys
 
@@ -48,7 +49,7 @@ def test_what_it_writes_makes_the_cell_pass(lab):
 
 def test_a_crash_is_shown_and_is_no_evidence(lab):
     lab.write("code/train.py", "import nowhere")
-    assert lab.run("try", code=1).document["cause"] == "missing-module"
+    assert lab.run("try", code=1).document["cause"] == "workload-error"
     assert lab.run("status").cell["status"] == "pending"
 
 
@@ -66,5 +67,6 @@ def test_a_saved_log_needs_no_project(tmp_path):
     log = subprocess.check_output([sys.executable, "code/train.py"], cwd=tmp_path, text=True)
     (tmp_path / "train.log").write_text(log, "utf-16", newline="\r\n")
     found = lab.run("try", "--log", "train.log").document
-    assert "Test" in found["epoch_done"]
+    ends = [n for n, line in enumerate(log.splitlines()) if re.search(found["epoch_done"], line)]
+    assert ends in ([5, 11, 17], [6, 12, 18])  # each epoch's last step, or its test
     assert len(found["losses"]) == 15

@@ -1,6 +1,7 @@
 """The gate's container, in the words of Docker's API and of Podman's own."""
 
 import os
+import resource
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -137,7 +138,7 @@ def _in_podman(engine: Engine, job: Job, gpus: Handover, supervisor: str | None)
             "pids": {"limit": _MAX_PROCESSES},
         },
         "shm_size": job.gate.memory,
-        "r_limits": [{"type": "core", "soft": 0, "hard": 0}],
+        "r_limits": [{"type": "core", "soft": 0, "hard": 0}, *_own_limits(engine)],
         "cap_drop": ["ALL"],
         "cap_add": _OF_ROOT,
         "no_new_privileges": True,
@@ -152,6 +153,14 @@ def _in_podman(engine: Engine, job: Job, gpus: Handover, supervisor: str | None)
     except HTTPError as error:
         create_api_error_from_http_exception(error)
     return str(response.json()["Id"])
+
+
+def _own_limits(engine: Engine) -> Iterator[dict[str, object]]:
+    """This call skips containers.conf, and its defaults are more than some hosts will grant."""
+    for name, kind in (("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC)):
+        most = resource.getrlimit(kind)[1]
+        if engine.is_local and most != resource.RLIM_INFINITY:
+            yield {"type": name, "soft": min(most, 1 << 20), "hard": min(most, 1 << 20)}
 
 
 def _groups(engine: Engine, job: Job) -> list[str]:

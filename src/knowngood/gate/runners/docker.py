@@ -106,7 +106,8 @@ def _fetch(engine: Engine, job: Job, transcript: Transcript) -> None:
 
 
 def _watch(engine: Engine, container: str, job: Job, transcript: Transcript, stop: Event) -> Ending:
-    output = engine.api.attach(container, stream=True, demux=True)
+    with containers.refusals():  # Podman sets the devices up here already
+        output = engine.api.attach(container, stream=True, demux=True)
     reader = Thread(target=_relay, args=(output, transcript), daemon=True)
     reader.start()
     with _host_pids(engine, container, job) as send_pids:

@@ -33,6 +33,7 @@ def manifest(
         "name": "supervisor",
         "image": supervisor,
         "args": [MOUNT],
+        "terminationMessagePolicy": "FallbackToLogsOnError",
         "volumeMounts": [{"name": "supervisor", "mountPath": MOUNT}],
         "resources": {"requests": {"cpu": "100m"}, "limits": {"memory": "256Mi"}},
         "securityContext": confined,

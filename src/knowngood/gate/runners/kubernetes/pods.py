@@ -51,7 +51,8 @@ class Pod:
         if (ended := self._gate.get("terminated", {})).get("reason") == "StartError":
             return f"The pod cannot start: {_words(ended)}"
         if status.get("phase") == "Failed" and not ended:
-            return "The supervisor could not be copied into the pod."
+            said = _words(self._states()[0].get("terminated", {}))
+            return f"The supervisor could not be copied into the pod: {said}"
         return None
 
     @property
