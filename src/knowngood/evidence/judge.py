@@ -224,7 +224,8 @@ class Judge:
         ever = self.passes(cell, inputs, image)
         passes = tuple(attempt for attempt in ever if self.is_current(attempt))
         if failures:
-            standing = _contested(failures, ever)
+            alike = [each for each in ever if self._share_data(each.criteria, self.terms.criteria)]
+            standing = _contested(failures, alike)
             # Under new criteria a run is news, although it cannot erase the failure.
             is_news = not passes and all(f.criteria != self.terms.criteria for f in failures)
             return replace(standing, passes=passes, needs="training" if is_news else None)

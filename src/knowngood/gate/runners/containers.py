@@ -157,10 +157,11 @@ def _in_podman(engine: Engine, job: Job, gpus: Handover, supervisor: str | None)
 
 def _own_limits(engine: Engine) -> Iterator[dict[str, object]]:
     """This call skips containers.conf, and its defaults are more than some hosts will grant."""
-    for name, kind in (("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC)):
-        most = resource.getrlimit(kind)[1]
-        if engine.is_local and most != resource.RLIM_INFINITY:
-            yield {"type": name, "soft": min(most, 1 << 20), "hard": min(most, 1 << 20)}
+    # Podman lowers its own limit on processes to the kernel's pid_max, which is at least this.
+    wanted = {"nofile": (resource.RLIMIT_NOFILE, 1 << 20), "nproc": (resource.RLIMIT_NPROC, 32768)}
+    for name, (kind, most) in wanted.items() if engine.is_local else ():
+        if (ours := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
+            yield {"type": name, "soft": min(ours, most), "hard": min(ours, most)}
 
 
 def _groups(engine: Engine, job: Job) -> list[str]:
