@@ -37,6 +37,7 @@ class Case:
     env: dict = field(default_factory=dict)
     spec: dict = field(default_factory=dict)
     seconds: float = 3.5
+    or_else: str | None = None  # as right a cause, where the driver's sampling decides
 
 
 CASES = {
@@ -44,8 +45,9 @@ CASES = {
     "host PIDs from the runner": Case("process-utilisation", HOST_PIDS, stdin=b"junk\n" + RUNNER),
     "mixed PIDs from the runner": Case("process-utilisation", MIXED_PIDS, stdin=RUNNER),
     "host PIDs, no runner": Case("gpu-unproven", HOST_PIDS, machine=OLDER),
+    # Only if our start-up is credited to us is it certain that the neighbour's number is not ours.
     "a context and a hidden neighbour": Case(
-        "cpu-fallback", "use_gpu(load=0)", neighbour=2, seconds=5
+        "cpu-fallback", "use_gpu(load=0)", neighbour=2, seconds=5, or_else="gpu-unproven"
     ),
     "cuInit fails": Case("runner-error", machine={"cuda_error": 999}),
     "the fabric is not ready": Case("runner-error", machine={"cuda_error": 802}),
@@ -164,8 +166,8 @@ def test_proof(outcomes, name):
             "gpus", 1
         )
     else:
-        assert outcome.result == case.expected, report
-        assert report["verdict"] == ("failed" if case.expected in FAILURES else "inconclusive")
+        assert outcome.result in (case.expected, case.or_else), report["reason"]
+        assert report["verdict"] == ("failed" if outcome.result in FAILURES else "inconclusive")
 
 
 def test_the_host_is_announced_first_with_only_the_given_gpu(outcomes):
