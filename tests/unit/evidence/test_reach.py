@@ -194,7 +194,7 @@ def test_a_failure_counts_for_the_data_that_it_ran_on(tmp_path):
     lab.release(CELL)
     lab.change({"corpus/b": None})
     lab.train(CELL, "failed")
-    assert (lab.status(CELL), lab.project.known_good().images) == ("flaky", ())
+    assert (lab.status(CELL), lab.project.known_good().images) == ("failed", ())
     lab.change({"corpus/b": ""})
     assert (lab.status(CELL), len(lab.project.known_good().images)) == ("passed", 1)
 
