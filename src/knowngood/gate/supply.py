@@ -138,8 +138,9 @@ def _download(scratch: Path) -> Path:
     import requests
     from rattler.package_streaming import extract
 
-    alias = mirrors.settings(os.environ, Path.home()).get("CONDA_CHANNEL_ALIAS")
-    channel = f"{(alias or 'https://conda.anaconda.org').rstrip('/')}/conda-forge"
+    from knowngood.images.lock import conda
+
+    channel = conda.channel_url()
     (authorities := scratch / "ca.pem").write_bytes(mirrors.certificates(os.environ))
     for name, sha256 in map(str.split, _PACKAGES.read_text("utf-8").splitlines()):
         try:

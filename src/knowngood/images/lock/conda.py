@@ -129,6 +129,11 @@ def name_of(line: str) -> str:
     return line[2:] if line.startswith("- ") else _parts(line)[0]
 
 
+def channel_url() -> str:
+    """Where this machine gets conda-forge's packages."""
+    return str(_places()[0][0].base_url).rstrip("/")
+
+
 def _places() -> tuple[list[rattler.Channel], list[rattler.Subdir]]:
     alias = {**mirrors.settings(os.environ, Path.home()), **os.environ}.get("CONDA_CHANNEL_ALIAS")
     config = rattler.ChannelConfig(alias.rstrip("/") + "/") if alias else None
