@@ -14,7 +14,6 @@ from tests.support import engines, tools
 from tests.support import registry as registries
 
 # Names the folder of the one engine that all pytest-xdist workers share.
-_ENGINE_FOLDER = "KNOWNGOOD_TEST_ENGINE"
 
 
 def pytest_configure(config):
@@ -25,14 +24,14 @@ def pytest_configure(config):
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if not hasattr(config, "workerinput"):
         folder = engines.scratch_folder()
-        os.environ[_ENGINE_FOLDER] = str(folder)
+        os.environ[engines.FOLDER_VARIABLE] = str(folder)
         config.add_cleanup(daemon.Daemon(folder).destroy)
 
 
 def _find_engine():
     if os.environ.get("DOCKER_HOST") or os.geteuid() != 0:
         return connect()
-    own = daemon.Daemon(Path(os.environ[_ENGINE_FOLDER]))
+    own = daemon.Daemon(Path(os.environ[engines.FOLDER_VARIABLE]))
     own.start()
     return connect(own.host)
 

@@ -12,6 +12,7 @@ from knowngood.system.engine.daemon import Daemon, remove_mounted
 from knowngood.system.errors import HostError
 from tests.support import tools
 
+FOLDER_VARIABLE = "KNOWNGOOD_TEST_ENGINE"
 _CONTAINERS_CONF = """\
 [containers]
 default_ulimits = ["nofile=1024:1024", "nproc=4096:4096"]
@@ -97,3 +98,8 @@ def _wait_for(host, service, log):
         else:
             return
     raise RuntimeError(f"Podman did not start:\n{log.read_text()}")
+
+
+def is_throwaway(engine):
+    """Whether it is deleted whole after the tests. Removing its images singly would be slow."""
+    return engine.host == Daemon(Path(os.environ[FOLDER_VARIABLE])).host

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+from tests.support import engines
+
 HEALTHY = 'print("loss 2.0"); open("model", "w").write("weights"); print("epoch done")\n'
 SEGFAULT = "import ctypes; ctypes.string_at(0)\n"
 WORKLOAD = {
@@ -82,7 +84,9 @@ class Lab:
         return finish(self.start(*arguments), code)
 
     def forget(self, engine):
-        """Remove the project's images from an engine."""
+        """Remove the project's images from an engine that outlives the tests."""
+        if engines.is_throwaway(engine):
+            return
         for image in engine.list_images():
             for name in (*(image["RepoTags"] or ()), *(image["RepoDigests"] or ())):
                 if self.image in name:

@@ -13,6 +13,7 @@ from subprocess import PIPE, STDOUT
 
 import pytest
 
+from tests.support import engines
 from tests.support.waiting import wait_until
 
 CODE = Path(__file__).with_name("workloads")
@@ -192,6 +193,8 @@ def results(request, engine, base_image, tmp_path_factory):
             futures[id(case)] = pool.submit(run, folder, f"{prefix}-{number}", case)
             futures[id(cases[0])].exception()
         yield lambda case: futures[id(case)].result()
+    if engines.is_throwaway(engine):
+        return
     for image in engine.list_images({"reference": f"{prefix}-*"}):
         for tag in image["RepoTags"] or ():
             if tag.startswith(prefix):

@@ -51,7 +51,9 @@ class History:
     def existing(self) -> list[PastBuild]:
         """The entries whose image the engine still has, oldest first."""
         entries = self.entries()
-        present = {image["Id"] for image in self._engine.list_images()} if entries else set()
+        # One by one: to list its images, the containerd store takes seconds to size them all.
+        ids = {entry.image_id for entry in entries if entry.image_id}
+        present = set(filter(self._engine.image, ids))
         return [entry for entry in entries if entry.image_id in present]
 
     def forget(self, entry: PastBuild) -> None:
