@@ -13,8 +13,6 @@ from knowngood.system.engine import connect, daemon
 from tests.support import engines, tools
 from tests.support import registry as registries
 
-# Names the folder of the one engine that all pytest-xdist workers share.
-
 
 def pytest_configure(config):
     """The first worker that needs the engine starts it; the controlling process stops it."""

@@ -12,6 +12,7 @@ from knowngood.system.engine.daemon import Daemon, remove_mounted
 from knowngood.system.errors import HostError
 from tests.support import tools
 
+# Names the folder of the one engine that all pytest-xdist workers share.
 FOLDER_VARIABLE = "KNOWNGOOD_TEST_ENGINE"
 _CONTAINERS_CONF = """\
 [containers]
