@@ -20,13 +20,13 @@ CPU_CELL = "dynet-cpu"
 TOOLKIT_PROGRAMS = ("nvidia-container-runtime-hook", "nvidia-ctk")
 
 
-def gpu_cell(cells: Sequence[Cell], gpu: str, driver: str) -> Cell | None:
-    """The matrix's first DyNet cell that this GPU and driver can run."""
-    for cell in cells:
-        wanted = (cell.target.framework, cell.target.gpu, cell.driver) == ("dynet", gpu, None)
-        if wanted and cell.recipe and cell.suits(driver):
-            return cell
-    return None
+def dynet_cells(cells: Sequence[Cell], gpu: str, driver: str) -> list[Cell]:
+    """Those that this GPU and driver can run, in the matrix's order."""
+    wanted = ("dynet", gpu, None)
+    ours = (
+        cell for cell in cells if (cell.target.framework, cell.target.gpu, cell.driver) == wanted
+    )
+    return [cell for cell in ours if cell.recipe and cell.suits(driver)]
 
 
 def gpu_cells(cells: Sequence[Cell], host: Host, *, has_toolkit: bool) -> list[str]:
@@ -45,7 +45,8 @@ def gpu_cells(cells: Sequence[Cell], host: Host, *, has_toolkit: bool) -> list[s
         return []
     chosen = []
     for kind, name in kinds.items():
-        cell = gpu_cell(cells, kind, host.driver)
+        able = dynet_cells(cells, kind, host.driver)
+        cell = min(able, key=lambda each: bool(each.warnings), default=None)
         if cell is None or cell.recipe is None:
             console.warn(f"No DyNet cell suits the {name} ({kind}) with driver {host.driver}.")
             continue
@@ -53,6 +54,8 @@ def gpu_cells(cells: Sequence[Cell], host: Host, *, has_toolkit: bool) -> list[s
             f"Found {name}: also taking {cell.id}. Its first build takes about "
             f"{cell.recipe.minutes} minutes on 2 cores, and {human_size(cell.recipe.size)} of disk."
         )
+        for other in able[: able.index(cell)]:
+            console.say(f"{' '.join(other.warnings)} To try it anyway: ./dev run {other.id}")
         chosen.append(cell.id)
     return chosen
 

@@ -17,8 +17,16 @@ def cells():
 
 def test_two_rtx_3090s_take_one_cell_and_say_how_long(cells, capsys):
     host = Host("535.104.05", (RTX_3090, RTX_3090))
-    assert dev_run.gpu_cells(cells, host, has_toolkit=True) == ["dynet-cuda11.1-sm86"]
+    assert dev_run.gpu_cells(cells, host, has_toolkit=True) == ["dynet-cuda11.2-sm86"]
     assert " minutes " in capsys.readouterr().err
+
+
+def test_a_cell_that_is_known_to_hang_is_named_but_not_taken(cells, capsys):
+    host = Host("580.65.06", (Gpu(0, "NVIDIA A100-SXM4-40GB", "sm80"),))
+    assert dev_run.gpu_cells(cells, host, has_toolkit=True) == ["dynet-cuda11.2-sm80"]
+    said = " ".join(capsys.readouterr().err.split())
+    assert "hang" in said
+    assert "./dev run dynet-cuda11.1-sm80" in said
 
 
 @pytest.mark.parametrize(
