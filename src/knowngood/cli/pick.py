@@ -6,15 +6,14 @@ from pathlib import Path
 
 import click
 
-from knowngood.cli import options
+from knowngood.cli import options, published
 from knowngood.cuda.host import smi
 from knowngood.cuda.host.machine import Host
-from knowngood.results import known_good
-from knowngood.results.known_good import KnownGood
+from knowngood.results.fleet.transcript import several_drivers
 from knowngood.results.pick.choose import choose
 from knowngood.system import console
-from knowngood.system.errors import HostError, InputError, did_you_mean
-from knowngood.system.text import read_text
+from knowngood.system.errors import HostError, InputError
+from knowngood.system.text import read_text, some
 
 
 @click.command("pick")
@@ -24,8 +23,8 @@ from knowngood.system.text import read_text
     metavar="FILE",
     help="nvidia-smi's output, or - for stdin. Default: this host.",
 )
-@click.option("--from", "source", metavar="PATH_OR_URL", help="A known-good.json, not the matrix.")
-@click.option("--framework", metavar="NAME", help="Consider only this framework's images.")
+@published.source
+@published.framework
 @click.option(
     "--device", "devices", type=int, multiple=True, metavar="N", help="Consider only these GPUs."
 )
@@ -44,8 +43,9 @@ def command(
     Only the reference goes to stdout, so `docker run --gpus all $(knowngood pick)` works.
     """
     host = _only(_host(pasted), devices)
-    published = _published(source, file)
-    choice = choose(host, published, _framework(framework, published))
+    known, _ = published.load(source, file)
+    frameworks = {image.framework for image in known.images} if known else set()
+    choice = choose(host, known, published.framework_named(framework, frameworks))
     console.say(_describe(host))
     for line in (choice.reason, *choice.notes):
         console.say(line)
@@ -61,7 +61,13 @@ def _host(pasted: str | None) -> Host:
         from knowngood.cuda.host import nvml
 
         return nvml.this_host()
-    return smi.parse(read_text(pasted, smi.SIZE_LIMIT), "stdin" if pasted == "-" else pasted)
+    text = read_text(pasted, smi.SIZE_LIMIT)
+    if drivers := several_drivers(text):
+        return Host(
+            fault=f"These are several hosts, with drivers {some(drivers)}. Give the rows of one, "
+            "or give them all to `knowngood fleet`."
+        )
+    return smi.parse(text, "stdin" if pasted == "-" else pasted)
 
 
 def _only(host: Host, devices: tuple[int, ...]) -> Host:
@@ -70,32 +76,6 @@ def _only(host: Host, devices: tuple[int, ...]) -> Host:
         have = ", ".join(map(str, present)) or "none"
         raise InputError(f"--device {absent[0]}: the host has no such GPU. It has: {have}.")
     return replace(host, gpus=tuple(g for g in host.gpus if not devices or g.index in devices))
-
-
-def _published(source: str | None, file: Path) -> KnownGood | None:
-    if source is not None:
-        return known_good.load(source)
-    origin = click.get_current_context().get_parameter_source("file")
-    if origin == click.core.ParameterSource.DEFAULT and not file.exists():
-        return None
-    from knowngood.pipeline.project import Project
-
-    return Project.open(file).known_good()
-
-
-def _framework(name: str | None, published: KnownGood | None) -> str | None:
-    known = sorted({image.framework for image in published.images}) if published else []
-    if name is None or not known:
-        return None
-    wanted = name.lower()
-    if wanted not in known:
-        from knowngood.matrix.layers import Catalog
-
-        wanted = Catalog.load(Path()).canonical(name) or wanted
-    if wanted not in known:
-        hint = did_you_mean(name, known) or f" There are: {', '.join(known)}."
-        raise InputError(f'No published image has the framework "{name}".{hint}')
-    return wanted
 
 
 def _describe(host: Host) -> str:

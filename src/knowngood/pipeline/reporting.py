@@ -1,16 +1,19 @@
 """Gathering what a report says, from a project."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from knowngood.evidence.ledger import Ledger
 from knowngood.evidence.records import Attempt, Record
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
+from knowngood.results.known_good import KnownGood, Mount, Needs
 from knowngood.results.report import write_files
 from knowngood.results.report.changes import change_of
 from knowngood.results.report.model import CellReport, Report
 from knowngood.results.status.view import View
+from knowngood.system.errors import HostError
 
 HISTORY = 30
 
@@ -24,9 +27,26 @@ def write(
     return report
 
 
+def merge(project: Project) -> HostError | None:
+    """Bring in the registry's evidence. Returns what prevented that, if anything did."""
+    try:
+        if project.matrix.registry:
+            with project.exclusive():
+                project.pull_evidence()
+    except HostError as error:
+        return error
+    return None
+
+
+def published(project: Project) -> KnownGood:
+    data = tuple(Mount(each.target, each.writable) for each in project.mounts)
+    needs = Needs(project.matrix.gate.gpus, data, tuple(project.workload.outputs))
+    return replace(project.known_good(), needs=needs)
+
+
 def gather(project: Project, cells: Sequence[Cell], notices: Sequence[str]) -> Report:
     entries = tuple(_entry(project, view) for view in project.views(cells))
-    return Report(entries, project.known_good(), project.store.ledger.latest, tuple(notices))
+    return Report(entries, published(project), project.store.ledger.latest, tuple(notices))
 
 
 def _entry(project: Project, view: View) -> CellReport:

@@ -1,6 +1,7 @@
 """known-good.json: the published images and their evidence, for machines that have no project."""
 
 import json
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ class Pass:
     name: str | None  # the GPU's, as its driver gave it
     driver: str | None
     at: str
+    peak_memory: int | None = None  # of the host's, in bytes
+    caveats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,36 @@ class Image:
 
 
 @dataclass(frozen=True)
+class Superseded:
+    """Once published, with nothing against it. No cell's tag names it any more."""
+
+    digest: str
+    cell: str
+    drivers: tuple[int, ...] = ()  # the branches that it passed on
+
+
+@dataclass(frozen=True)
 class Revoked:
     digest: str
     reason: str
+    cell: str | None = None
+    drivers: tuple[int, ...] = ()
+    published: str | None = None
+
+
+@dataclass(frozen=True)
+class Mount:
+    target: str
+    writable: bool = False
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What the workload asks of whoever runs it."""
+
+    gpus: int = 1
+    data: tuple[Mount, ...] = ()
+    outputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,9 +86,17 @@ class KnownGood:
     name: str
     images: tuple[Image, ...]  # in the matrix's order of preference
     revoked: tuple[Revoked, ...] = ()
+    superseded: tuple[Superseded, ...] = ()
+    fallbacks: tuple[Image, ...] = ()  # for each cell whose tag has gone bad, its last good image
+    needs: Needs = Needs()
 
     def to_json(self) -> dict[str, Any]:
         return {"version": VERSION, **asdict(self)}
+
+
+def target_of(cell: str) -> str:
+    """A cell's id without its driver."""
+    return re.sub(r"-r\d+$", "", cell)
 
 
 def dumps(known_good: KnownGood) -> str:
