@@ -8,7 +8,6 @@ from knowngood.pipeline import reporting
 from knowngood.pipeline.project import Project
 from knowngood.results.status import table
 from knowngood.system import console
-from knowngood.system.errors import HostError
 from knowngood.system.text import some
 
 
@@ -58,11 +57,7 @@ def command(
 
 def _merge(project: Project) -> list[str]:
     """A registry that is down leaves a notice on the report, not the lack of one."""
-    try:
-        if project.matrix.registry:
-            with project.exclusive():
-                project.pull_evidence()
-    except HostError as error:
+    if error := reporting.merge(project):
         console.warn(notice := f"This report lacks any newer evidence in the registry. {error}")
         return [notice]
     return []

@@ -7,7 +7,7 @@ from knowngood.evidence.records import Origin, Publication, Subject
 from knowngood.evidence.store import Store
 from knowngood.publish.origin import Checkout
 from knowngood.publish.tag_stores import TagStore
-from knowngood.publish.tags import Promotion
+from knowngood.publish.tags import Promotion, may_replace
 from knowngood.system import console
 from knowngood.system.errors import HostError, KnownGoodError
 
@@ -158,7 +158,7 @@ class Publisher:
         moves = self.store.ledger.moves(self.tag_store.name, tag)
         owner = moves[-1]
         for move in reversed(moves):
-            if not _may_replace(move, owner):
+            if not may_replace(move, owner):
                 continue
             still_there = (
                 self.tag_store.look(f"{move.cell}-{move.image.short}") == move.image.digest
@@ -177,12 +177,3 @@ class Publisher:
             console.say(f"{self.tag_store.name}:{tag} is removed: it has no earlier good image.")
         self.store.add(replace(held, tags=(tag,), removed=True))
         return True
-
-
-def _may_replace(earlier: Publication, withdrawn: Publication) -> bool:
-    if (earlier.cell, earlier.workload) != (withdrawn.cell, withdrawn.workload):
-        return False
-    if withdrawn.subject and not earlier.subject:
-        return False  # It may be the same code, built before subjects were recorded.
-    ours, theirs = set(withdrawn.origin.project), earlier.origin.project
-    return not (ours and theirs and ours.isdisjoint(theirs))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from knowngood.evidence.judge import Judge
-from knowngood.evidence.records import Identity
+from knowngood.evidence.records import Identity, Publication
 from knowngood.matrix.plan import Cell, Plan
 
 
@@ -51,3 +51,12 @@ def promotions(
             tags = moving_tags(cell, plan.first_name)
             found.append(Promotion(cell, inputs[cell.target.id], standing.image, tags))
     return found
+
+
+def may_replace(earlier: Publication, bad: Publication) -> bool:
+    if (earlier.cell, earlier.workload) != (bad.cell, bad.workload):
+        return False
+    if bad.subject and not earlier.subject:
+        return False  # It may be the same code, built before subjects were recorded.
+    ours, theirs = set(bad.origin.project), earlier.origin.project
+    return not (ours and theirs and ours.isdisjoint(theirs))

@@ -11,6 +11,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from knowngood.publish.tag_stores import RegistryTags
+from knowngood.system.registry.repository import Repository
 from tests.support import kubernetes, slurm, tools
 from tests.support import registry as registries
 from tests.support.results import Checkout, knowngood
@@ -36,13 +38,15 @@ def lab(tmp_path_factory, registry):
     folder = tmp_path_factory.mktemp("lab")
     (folder / DATA).mkdir()
     (folder / DATA / "x").write_text("the data\n")
-    workload = {"command": "true", "epoch_done": "done", "data": [f"{DATA}:/data"]}
+    workload = {"command": "true", "epoch_done": "done", "data": [f"{DATA}:/data"], "outputs": "x"}
     where = f"{registry}/{uuid.uuid4().hex}"
     lab = Checkout(folder, MATRIX, serve=True, registry=where, workload=workload)
     shell = next(tools.unpacked("busybox", "busybox-static").rglob("bin/busybox")).read_bytes()
     lab.references = [
         f"{where}/lab@{lab.release(cell, {'bin/sh': shell, 'entry': ENTRY})}" for cell in (CPU, GPU)
     ]
+    for cell in (CPU, GPU):
+        lab.train(cell, peak_memory=400_000_000)
     return lab
 
 
@@ -53,7 +57,7 @@ def pin(lab, *arguments):
 
 
 def test_an_api_server_accepts_the_jobs(lab, tmp_path):
-    manifest = pin(lab, "--format", "kubernetes")
+    manifest = pin(lab, "--format", "kubernetes", "--volume=/outputs=lab-data/out")
     create = ("create", "--validate=strict", "--warnings-as-errors", "--filename=-")
     with kubernetes.api_server(tmp_path) as kubectl:
         wrong = kubectl(*create, "--dry-run=server", stdin=manifest.replace(": In,", ": Near,"))
@@ -63,11 +67,13 @@ def test_an_api_server_accepts_the_jobs(lab, tmp_path):
         stored = kubectl("get", "jobs", "--output=json").stdout
     pods = [job["spec"]["template"]["spec"] for job in json.loads(stored)["items"]]
     assert {pod["containers"][0]["image"] for pod in pods} == set(lab.references)
-    assert {pod["volumes"][-1]["hostPath"]["path"] for pod in pods} == {str(lab.folder / DATA)}
+    assert {pod["volumes"][-1]["persistentVolumeClaim"]["claimName"] for pod in pods} == {
+        "lab-data"
+    }
 
 
 def test_compose_accepts_the_services(lab, tmp_path):
-    (tmp_path / "compose.yaml").write_text(pin(lab, "--format", "compose"))
+    (tmp_path / "compose.yaml").write_text(pin(lab, "--format=compose", "--volume=/outputs=kept"))
     programs = tools.conda("docker-compose").parent
     compose = next(path for path in programs.rglob("docker-compose") if path.is_file())
     command = [compose, "--project-name=lab", "config", "--format=json"]
@@ -76,7 +82,8 @@ def test_compose_accepts_the_services(lab, tmp_path):
     services = json.loads(done.stdout)["services"]
     assert [services[cell]["image"] for cell in (CPU, GPU)] == lab.references
     assert services[CPU]["volumes"][0]["source"].replace("$$", "$") == str(lab.folder / DATA)
-    assert "deploy" not in services[CPU]
+    assert services[CPU]["deploy"]["resources"]["reservations"] == {"memory": str(768 << 20)}
+    assert services[CPU]["volumes"][1]["source"] == "kept"
     (device,) = services[GPU]["deploy"]["resources"]["reservations"]["devices"]
     assert device == {"driver": "nvidia", "count": 1, "capabilities": ["gpu"]}
 
@@ -123,6 +130,23 @@ def test_the_script_runs_only_where_it_is_proven(lab, tmp_path, driver, name, ca
 
 def states(said):
     return said.code, [each["state"] for each in said.json["pins"]]
+
+
+def test_pins_follow_a_mirror_and_move_only_to_what_it_has(tmp_path, registry):
+    home, copy = (f"{registry}/{uuid.uuid4().hex}" for _ in range(2))
+    lab, pinned = Checkout(tmp_path / "lab", MATRIX, serve=True, registry=home), tmp_path / "pinned"
+    mirror = RegistryTags(Repository(f"{copy}/lab"), lab.published)
+    first = lab.release(CPU)
+    assert "skopeo copy" in lab.run("pin", "--mirror", copy).err
+    mirror.put(lab.standing(CPU).image, "first", None)
+    pinned.write_text(pin(lab, "--mirror", copy))
+    lab.edit()
+    second = lab.release(CPU)
+    assert f"{copy}/lab does not have it" in pin(lab, "--update", pinned)
+    assert pinned.read_text().split()[0] == f"{copy}/lab@{first}"
+    mirror.put(lab.standing(CPU).image, "second", None)
+    pin(lab, "--update", pinned)
+    assert pinned.read_text().split()[0] == f"{copy}/lab@{second}"
 
 
 def test_a_check_from_an_empty_folder_sees_the_registry(tmp_path):

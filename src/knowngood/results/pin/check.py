@@ -1,15 +1,16 @@
 """Whether what a file pins is still good."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 from knowngood.cuda.compat import branch_of
-from knowngood.results.known_good import Image
+from knowngood.results.known_good import Image, Revoked, Superseded
+from knowngood.results.pin import pins
 from knowngood.results.pin.mentions import Mention
 from knowngood.results.pin.sources import Offer
 from knowngood.system.errors import HostError
-from knowngood.system.registry.addresses import Address
 
 State = Literal["good", "superseded", "failed", "withdrawn", "gone", "unknown", "unchecked"]
 BAD = ("failed", "withdrawn", "gone")
@@ -22,6 +23,8 @@ class PinState:
     digest: str | None
     state: State
     reason: str
+    replacement: str | None = None  # the reference, moved to another image of the same cell
+    replacement_digest: str | None = None
 
 
 @dataclass(frozen=True)
@@ -31,15 +34,62 @@ class Checker:
 
     def check(self, mention: Mention) -> PinState:
         digest = self._digest(mention.hex)
-        state, reason = self._by_evidence(digest, mention.drivers)
-        repository = mention.repository
-        if repository and digest and state not in BAD and not self.offline:
-            try:
-                if self._is_ours(repository, digest) and not self.source.holds(repository, digest):
-                    state, reason = "gone", f"{repository} does not have it."
-            except HostError as error:
-                state, reason = "unchecked", str(error)
-        return PinState(mention.line, mention.reference, digest, state, reason)
+        found = PinState(
+            mention.line, mention.reference, digest, *self._by_evidence(digest, mention.drivers)
+        )
+        try:
+            if digest and found.state not in BAD and self._lacks(mention, digest):
+                found = replace(found, state="gone", reason=self._absence(mention))
+        except HostError as error:
+            return replace(found, state="unchecked", reason=str(error))
+        if found.state not in (*BAD, "superseded"):
+            return found
+        new, words = self._replacement(mention, digest or "")
+        found = replace(found, reason=f"{found.reason.rstrip('.')}. {words}")
+        if new is None:
+            return found
+        return replace(found, replacement=_moved(mention, new), replacement_digest=new.digest)
+
+    def _lacks(self, mention: Mention, digest: str) -> bool:
+        """Other people's registries are not asked about other people's images."""
+        is_known = digest in self._images or digest in self._objections
+        if self.offline or not mention.repository:
+            return False
+        if not self.source.has_registry:
+            in_engine = self.source.in_engine
+            return is_known and in_engine is not None and in_engine(digest) is False
+        is_ours = is_known or mention.repository in self.source.repositories
+        is_asked = is_ours and "/" in mention.repository  # a bare name is an engine's own
+        return is_asked and not self.source.holds(mention.repository, digest)
+
+    def _absence(self, mention: Mention) -> str:
+        place = mention.repository if self.source.has_registry else "The engine"
+        return f"{place} does not have it."
+
+    def _replacement(self, mention: Mention, digest: str) -> tuple[Image | None, str]:
+        """It must be proven on every driver that the file says or, failing that, the image was."""
+        old = self._former.get(digest)
+        if old is None or old.cell is None:
+            return None, "No replacement is known."
+        in_tag = re.search(r"-r(\d+)-[0-9a-f]{12}(@|$)", mention.reference)
+        drivers = mention.drivers or ({int(in_tag[1])} if in_tag else old.drivers)
+        new = pins.replacement(self.source.published, old.cell, drivers)
+        if new is None or new.digest == digest or not _can_name(mention, new):
+            where = f" proven on driver {', '.join(map(str, sorted(drivers)))}" * bool(drivers)
+            return None, f"There is no replacement: {old.cell} has no other good image{where}."
+        try:
+            if self._lacks(mention, new.digest):
+                return None, f"Its replacement is {new.reference}. {self._absence(mention)}"
+        except HostError as error:
+            return None, f"Its replacement is {new.reference}, which is unchecked. {error}"
+        return new, f"Replace it with {_moved(mention, new)}"
+
+    @cached_property
+    def _former(self) -> dict[str, Revoked | Superseded]:
+        published = self.source.published
+        listed: list[Revoked | Superseded] = [*map(_as_former, published.images)]
+        listed += [*published.superseded, *published.revoked]
+        return {each.digest: each for each in listed}
 
     @cached_property
     def _images(self) -> dict[str, Image]:
@@ -50,7 +100,8 @@ class Checker:
         revoked = {
             entry.digest: entry.reason or "revoked" for entry in self.source.published.revoked
         }
-        return {**self.source.former, **revoked}
+        superseded = dict.fromkeys(entry.digest for entry in self.source.published.superseded)
+        return {**superseded, **self.source.former, **revoked}
 
     def _digest(self, digits: str) -> str | None:
         start = f"sha256:{digits}"
@@ -68,12 +119,25 @@ class Checker:
             return "superseded", "Nothing stands against it, but no cell's tag names it any more."
         return "unknown", f"Not among the known images of {self.source.published.name}."
 
-    def _is_ours(self, repository: str, digest: str) -> bool:
-        """Other people's registries are not asked about other people's images."""
-        addresses = [Address.parse(image.reference) for image in self.source.published.images]
-        return repository in self.source.repositories or any(
-            each.digest and (each.name == repository or each.digest == digest) for each in addresses
-        )
+
+def _as_former(image: Image) -> Superseded:
+    drivers = [each.driver for each in image.passed] + [each.driver for each in image.failed]
+    branches = set(filter(None, map(branch_of, drivers)))
+    return Superseded(image.digest, image.cell, tuple(sorted(branches)))
+
+
+def _moved(mention: Mention, new: Image) -> str:
+    """Only digits change, so a mirror's name or a variable stays."""
+    digits = new.digest.removeprefix("sha256:")
+    return re.sub(
+        f"{mention.hex[:12]}[0-9a-f]*", lambda old: digits[: len(old[0])], mention.reference
+    )
+
+
+def _can_name(mention: Mention, new: Image) -> bool:
+    """A reference by tag alone can move only to a tag that exists."""
+    tag = _moved(mention, new).rpartition(":")[2]
+    return "sha256:" in mention.reference or any(each.endswith(f":{tag}") for each in new.tags)
 
 
 def _by_failures(image: Image, drivers: frozenset[int]) -> tuple[State, str]:

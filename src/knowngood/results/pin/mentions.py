@@ -24,11 +24,15 @@ class Mention:
     drivers: frozenset[int]  # those that the file says it is for; empty if it does not say
 
 
+def uncommented(line: str) -> str:
+    return _COMMENT.split(line, maxsplit=1)[0]
+
+
 def find(text: str) -> Iterator[Mention]:
     """What is commented out is not pinned."""
     for number, line in enumerate(text.split("\n"), 1):
-        code, *comment = _COMMENT.split(line, maxsplit=1)
-        said = _DRIVERS.search("".join(comment))
+        code = uncommented(line)
+        said = _DRIVERS.search(line, len(code))
         drivers = frozenset(map(int, said[1].split(", ")) if said else ())
         for word in _WORD.findall(code.replace("\\/", "/").replace(":-", " ")):
             reference = _TRANSPORT.sub("", word[-_LONGEST:]).rstrip(".:")

@@ -1,13 +1,13 @@
 """Which published images may be pinned, and on which drivers. Pure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 from knowngood.cuda.compat import branch_of
 from knowngood.matrix.target import CPU
-from knowngood.results.known_good import Image, KnownGood
+from knowngood.results.known_good import Image, KnownGood, target_of
 from knowngood.system.errors import InputError, KnownGoodError, did_you_mean
 from knowngood.system.text import some
 
@@ -28,6 +28,7 @@ class Pin:
     gpu: str
     drivers: tuple[int, ...]  # the branches that it passed and never failed on; none on the CPU
     models: tuple[str, ...]  # the names of the GPUs that it passed on
+    peak_memory: int | None = None  # the most that the gate saw it use
 
     @property
     def in_registry(self) -> bool:
@@ -63,23 +64,30 @@ def select(published: KnownGood, patterns: Sequence[str], cells: Sequence[str]) 
     return [found for pin in pins if (found := _narrowed(pin, wanted or ["*"]))]
 
 
+def replacement(published: KnownGood, cell: str, drivers: Collection[int]) -> Image | None:
+    """The cell's best good image that is proven on every one of these driver branches."""
+    revoked = {entry.digest for entry in published.revoked}
+    for image in (*published.images, *published.fallbacks):
+        if target_of(image.cell) == target_of(cell) and image.digest not in revoked:
+            pin = _pin(image)
+            if pin and set(drivers) <= set(pin.drivers):
+                return image
+    return None
+
+
 def _pin(image: Image) -> Pin | None:
     _validate(image)
     passes = [each for each in image.passed if each.gpu == image.gpu]
     failed = {branch_of(each.driver) for each in image.failed if each.gpu == image.gpu}
     drivers = {found for each in passes if (found := branch_of(each.driver))} - failed
+    peak = max((each.peak_memory or 0 for each in passes), default=0) or None
+    pin = Pin(image.cell, image.reference, image.digest, image.gpu, (), (), peak)
     if image.gpu == CPU:
-        return (
-            Pin(image.cell, image.reference, image.digest, CPU, (), ())
-            if passes and not failed
-            else None
-        )
+        return pin if passes and not failed else None
     if None in failed or not drivers:
         return None
     models = sorted({each.name for each in passes if each.name and each.name.isprintable()})
-    return Pin(
-        image.cell, image.reference, image.digest, image.gpu, (*sorted(drivers),), (*models,)
-    )
+    return replace(pin, drivers=(*sorted(drivers),), models=(*models,))
 
 
 def _validate(image: Image) -> None:
@@ -97,7 +105,7 @@ def _narrowed(pin: Pin, patterns: Sequence[str]) -> Pin | None:
     def named(cell: str) -> bool:
         return any(fnmatchcase(cell, pattern) for pattern in patterns)
 
-    target = re.sub(r"-r\d+$", "", pin.cell)
+    target = target_of(pin.cell)
     if named(target):
         return pin
     drivers = tuple(each for each in pin.drivers if named(f"{target}-r{each}"))

@@ -1,12 +1,12 @@
 """The published images as the evidence knows them, whatever the checkout holds now. Pure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime, timezone
 
 from knowngood.evidence.judge import Judge
-from knowngood.evidence.records import Publication
+from knowngood.evidence.records import Publication, caveats
 from knowngood.matrix.plan import Cell
-from knowngood.publish.tags import with_driverless
+from knowngood.publish.tags import fixed_tag, may_replace, with_driverless
 from knowngood.results import known_good as formats
 
 
@@ -26,26 +26,54 @@ def known_good(
     cells: Sequence[Cell], judge: Judge, repository: str, name: str
 ) -> formats.KnownGood:
     good: dict[str, list[tuple[Cell, Publication]]] = {}
+    fallbacks: dict[str, list[tuple[Cell, Publication]]] = {}
     for cell in with_driverless(cells, cells):
         held = judge.holder(repository, cell.id)
         if held and not judge.taint(held.inputs, cell):
             good.setdefault(held.image.digest, []).append((cell, held))
-    revoked = {
-        digest: reason for digest, reason in _tainted(judge, repository) if digest not in good
-    }
+        elif held and (earlier := fallback(cell, held, judge)):
+            fallbacks.setdefault(earlier.image.digest, []).append((cell, earlier))
+    former = list(_former(judge, repository, good))
     return formats.KnownGood(
         generated=datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
         name=name,
         images=tuple(_image(holders, judge) for holders in good.values()),
-        revoked=tuple(formats.Revoked(*entry) for entry in revoked.items()),
+        revoked=tuple(each for each in former if isinstance(each, formats.Revoked)),
+        superseded=tuple(each for each in former if isinstance(each, formats.Superseded)),
+        fallbacks=tuple(_image(holders, judge) for holders in fallbacks.values()),
     )
 
 
-def _tainted(judge: Judge, repository: str) -> Iterator[tuple[str, str]]:
-    for tag in judge.ledger.tags(repository):
-        for move in judge.ledger.moves(repository, tag):
-            if reason := judge.taint(move.inputs):
-                yield move.image.digest, reason
+def fallback(cell: Cell, bad: Publication, judge: Judge) -> Publication | None:
+    """The image that the cell's tag would go back to, if the one that it names were withdrawn."""
+    for move in reversed(judge.ledger.moves(bad.repository, cell.id)):
+        is_named = judge.ledger.holder(bad.repository, fixed_tag(cell, move.image))
+        if is_named and may_replace(move, bad) and not judge.taint(move.inputs):
+            return move
+    return None
+
+
+def _former(
+    judge: Judge, repository: str, current: Container[str]
+) -> Iterator[formats.Revoked | formats.Superseded]:
+    """Newest first."""
+    ledger, first = judge.ledger, dict[str, Publication]()
+    moves = (move for tag in ledger.tags(repository) for move in ledger.moves(repository, tag))
+    for move in sorted(moves, key=lambda each: each.order):
+        first.setdefault(move.image.digest, move)
+    for digest, move in reversed(first.items()):
+        if digest in current:
+            continue
+        branches = {
+            attempt.branch
+            for attempt in ledger.attempts(move.inputs, "training")
+            if attempt.verdict == "passed" and attempt.image and attempt.image.is_same(move.image)
+        }
+        drivers = tuple(sorted(filter(None, branches)))
+        if reason := judge.taint(move.inputs):
+            yield formats.Revoked(digest, reason, move.target, drivers, move.at)
+        else:
+            yield formats.Superseded(digest, move.target, drivers)
 
 
 def _image(holders: list[tuple[Cell, Publication]], judge: Judge) -> formats.Image:
@@ -59,6 +87,8 @@ def _image(holders: list[tuple[Cell, Publication]], judge: Judge) -> formats.Ima
             next((gpu.name for gpu in attempt.gpus if gpu.proof), None),
             attempt.driver,
             attempt.at,
+            attempt.peak_memory,
+            tuple(caveats([attempt])),
         )
         for each, _ in holders
         for attempt in judge.passes(each, held.inputs, held.image)
