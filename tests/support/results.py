@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from knowngood.cli import invoke
 from knowngood.evidence.records import Gpu, Identity, Withdrawal
+from knowngood.pipeline.building import candidate_tag
 from knowngood.pipeline.publishing import publisher
 from knowngood.publish.tag_stores import RegistryTags
 from knowngood.system.registry.manifests import OCI_MANIFEST, Manifest, digest_of
@@ -96,7 +97,9 @@ class Checkout(Machine):
         built = image(self.inputs(cell))
         pushed = Identity("manifest", image(built.digest).digest, built.config)
         if self.serves:
-            pushed = _push(self.candidates, labels, files or {})
+            pushed = _push(
+                self.candidates, labels, files or {}, candidate_tag(self.project, self.cells[cell])
+            )
             built = Identity("engine", built.digest, pushed.config)
         else:
             self.tag_store.image_labels |= {built.digest: labels, pushed.digest: labels}
@@ -138,7 +141,7 @@ class Checkout(Machine):
         return self.folder / "out"
 
 
-def _push(repository, labels, files):
+def _push(repository, labels, files, tag):
     layer = io.BytesIO()
     with tarfile.open(fileobj=layer, mode="w") as archive:
         for name, content in files.items():
@@ -164,5 +167,5 @@ def _push(repository, labels, files):
         "layers": [put(gzip.compress(layer.getvalue(), 1), "layer.v1.tar+gzip")],
     }
     manifest = Manifest(json.dumps(document).encode(), OCI_MANIFEST)
-    repository.put_manifest(labels["dev.knowngood.inputs"], manifest)
+    repository.put_manifest(f"{tag}-{manifest.config[7:13]}", manifest)
     return Identity("manifest", manifest.digest, manifest.config)
