@@ -7,7 +7,7 @@ uses: [installer]
 size: 0.3
 minutes: 2
 builds:
-  - cuda: [11.1, 11.2]  # no package holds nvcc 11.1
+  - cuda: ["11.0", 11.1, 11.2]  # no package holds nvcc 11.0, 11.1, or 11.3 to 11.7
     from: bullseye
-  - cuda: 11.8
+  - cuda: [11.3, 11.4, 11.5, 11.6, 11.7, 11.8]
     from: debian

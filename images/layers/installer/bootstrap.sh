@@ -10,5 +10,5 @@ python3 "$(echo /usr/share/python-wheels/pip-*.whl)/pip" install --quiet \
     --require-hashes --no-deps --target /opt/installer/tools --requirement /locked/pip.txt
 python3 /layer/install.py /opt/installer --conda-only
 
-cp /layer/* /opt/installer/tools/
+cp -R /layer/* /opt/installer/tools/
 install -m 755 /layer/install.sh /opt/installer/install

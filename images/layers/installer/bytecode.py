@@ -45,5 +45,5 @@ def main(prefix: Path, shard: int, shards: int) -> None:
                 compile_module(source)
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.version_info >= (3, 7):  # 3.6 can check only by time
     main(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))

@@ -29,9 +29,10 @@ def vanished(package: str) -> InstallError:
     )
 
 
-def fetch(url: str, sha256: str) -> Path:
+def fetch(url: str, sha256: str | None) -> Path:
+    """Without a hash, which only locking lacks, nothing is kept."""
     name = urllib.parse.unquote(urllib.parse.urlsplit(url).path).rpartition("/")[2]
-    path = CACHE / "files" / sha256 / name
+    path = (CACHE / "files" / sha256 if sha256 else Path(tempfile.mkdtemp())) / name
     problem = None
     for attempt in range(ATTEMPTS):
         if path.exists():
@@ -51,7 +52,7 @@ def fetch(url: str, sha256: str) -> Path:
     raise InstallError(f"network error: could not download {name}: {problem}.")
 
 
-def _save(url: str, sha256: str, path: Path) -> None:
+def _save(url: str, sha256: str | None, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     digest = hashlib.sha256()
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
@@ -62,7 +63,7 @@ def _save(url: str, sha256: str, path: Path) -> None:
                 file.write(chunk)
             if getattr(body, "length", None):
                 raise ConnectionError("the connection closed early")
-        if digest.hexdigest() != sha256:
+        if sha256 and digest.hexdigest() != sha256:
             raise InstallError(
                 f"{path.name} is not the file that was locked: its sha256 is "
                 f"{digest.hexdigest()}, not {sha256}. Check the mirror before locking again."

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,8 +13,11 @@ from pathlib import Path
 
 import conda_packages
 import pip_packages
+import project
+import source_packages
 from download import InstallError
 
+IMAGE = Path("/opt/env")
 LOCKED = Path("/locked")
 SHARDS = 4  # fixed, since a .pyc file's bytes depend on what its process compiled before
 
@@ -45,24 +50,55 @@ def compile_bytecode(prefix: Path) -> None:
         raise InstallError("Python could not compile the installed modules.")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prefix", type=Path)
-    parser.add_argument("--conda-only", action="store_true")
-    arguments = parser.parse_args()
-    prefix = arguments.prefix
-    os.environ["HOME"] = "/tmp/home"
+def install_pip(prefix: Path, *, extensions: bool) -> None:
+    """Wheels first, since a source package may import them as it builds."""
+    options = [line for line in listed("pip.txt") if line.startswith("-")]
+    named = {re.split("==| ", line)[0]: line for line in listed("pip.txt") if line not in options}
+    wheels = [line for name, line in named.items() if name not in listed("from_source.txt")]
+    if wheels and not extensions:
+        pages = pip_packages.torch_options(listed("torch_pages.txt"))
+        pip_packages.install(prefix, [*options, *pages, *wheels])
+    for name in dict.fromkeys(listed("from_source.txt")):
+        if name in named and (name in listed("extensions.txt")) == extensions:
+            print(f"Building {name} from its source", file=sys.stderr)
+            source_packages.install(prefix, named[name], options)
 
+
+def install(prefix: Path, *, conda_only: bool) -> None:
     if listed("conda.txt"):
         conda_packages.install(prefix, listed("conda.txt"))
-    if not arguments.conda_only:
-        if listed("pip.txt"):
-            pip_packages.install(prefix, LOCKED / "pip.txt")
+    if not conda_only:
+        install_pip(prefix, extensions=False)
         for line in listed("sources.txt"):
             pip_packages.unpack_source(prefix, *line.split())
         remove(prefix, listed("remove.txt"))
-        if prefix == Path("/opt/env"):
-            compile_bytecode(prefix)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prefix", type=Path, nargs="?", default=IMAGE)
+    parser.add_argument("--conda-only", action="store_true")
+    parser.add_argument("--extensions", action="store_true", help="those compiled for the GPU")
+    parser.add_argument("--build", type=Path, help="run the workload's commands in this file")
+    parser.add_argument("--describe", type=Path, help="write a source package's metadata")
+    asked = parser.parse_args()
+    prefix = asked.prefix
+    os.environ["HOME"] = "/tmp/home"
+
+    if asked.describe:
+        answer = source_packages.describe(prefix, asked.describe)
+        Path("/answer.json").write_text(json.dumps(answer))
+    elif asked.build or asked.extensions:
+        before = project.libraries(prefix)
+        if asked.build:
+            project.build(prefix, asked.build)
+        else:
+            install_pip(prefix, extensions=True)
+        project.note_built(prefix, before)
+    else:
+        install(prefix, conda_only=asked.conda_only)
+    if prefix == IMAGE and not (asked.describe or asked.build):
+        compile_bytecode(prefix)
     remove(Path("/tmp"), ["*"])
 
 

@@ -11,6 +11,7 @@ from knowngood.matrix.target import CPU, Target
 from knowngood.system.errors import InputError
 
 MAX_CELLS = 50_000
+_OF_THE_IMAGE = {"base", "pip", "conda", "apt", "source", "existing", "dockerfile"}
 
 Combination = tuple[Target, int | None]  # with a driver branch
 _Place = tuple[str, int]  # of a block in the file
@@ -59,7 +60,7 @@ def _product(block: Block) -> Iterator[Combination]:
     for framework, python in itertools.product(block.framework, pythons):
         name = block.name or framework.name
         identity = (name, framework.name, framework.version)
-        own = block.model_dump(include={"base", "pip", "conda", "apt"})
+        own = block.model_dump(include=_OF_THE_IMAGE)
         on_cpu = Target(*identity, None, CPU, python=python, **own)
         if CPU in block.gpu:
             yield on_cpu, None

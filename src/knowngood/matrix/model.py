@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from knowngood.cuda import compat
+from knowngood.cuda import catalogue, compat
 from knowngood.matrix.runners import RunnerSettings
 from knowngood.matrix.target import CPU
 from knowngood.matrix.values import (
@@ -31,6 +31,7 @@ from knowngood.matrix.values import (
     Scalar,
     Section,
     Size,
+    Source,
     at_key,
     matching,
 )
@@ -80,6 +81,8 @@ _Reference = Annotated[
 class Block(Section, frozen=True):
     framework: Many[_Framework]
     """Shipped ones, your own, or `python` for none. `torch==2.5.1` pins a release."""
+    source: Source | None = None
+    """Where PyTorch comes from, if not from the catalogue's first choice."""
     python: Many[Python] = ()
     """Python versions, 3.6 or later."""
     cuda: Many[Cuda] = ()
@@ -98,6 +101,27 @@ class Block(Section, frozen=True):
     """conda-forge packages for this block only."""
     apt: Many[Line] = ()
     """Debian packages for this block only."""
+    existing: _Reference | None = None
+    """An image to test and publish as it is. `framework` may then be left out."""
+    dockerfile: Line | None = None
+    """Your own Dockerfile, relative to the workload's `path`. Likewise."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _foreign_needs_no_framework(cls, given: Any) -> Any:
+        is_foreign = isinstance(given, dict) and given.keys() & {"existing", "dockerfile"}
+        return {"framework": "python", **given} if is_foreign else given
+
+    @model_validator(mode="after")
+    def _foreign_is_left_alone(self) -> "Block":
+        own = "existing" if self.existing else "dockerfile" if self.dockerfile else None
+        added = ["base", "source", "pip", "conda", "apt"]
+        for key in [*added, "python", "dockerfile"] if self.existing else added if own else []:
+            if getattr(self, key):
+                raise at_key(key, f'"{key}" cannot go with "{own}", which adds nothing.')
+        if self.existing and max(len(self.cuda), len(self.framework)) > 1:
+            raise at_key("existing", "one image has one framework and one CUDA version.")
+        return self
 
     @model_validator(mode="after")
     def _has_cells(self) -> "Block":
@@ -169,6 +193,38 @@ class Problem(Section, frozen=True):
         )
 
 
+class OwnBuild(Section, frozen=True):
+    framework: _Framework
+    """A release of torch, jax or tensorflow, such as `torch==2.17.0`."""
+    cuda: Cuda | None = None
+    """Its CUDA version. Leave it out for the CPU."""
+    source: Source = "pypi"
+    """Where it is published."""
+    python: Many[Python] = ()
+    """The Pythons that it is built for."""
+    companions: dict[Name, Scalar] = Field(default_factory=dict)
+    """The versions of `torchvision` and `torchaudio` that go with it."""
+    archs: Many[Line] = ()
+    """Its GPU code, such as `sm_86` and `compute_86`."""
+
+    @model_validator(mode="after")
+    def _is_a_release(self) -> "OwnBuild":
+        name, release = self.framework.name, self.framework.version or ""
+        if name not in catalogue.FRAMEWORKS or not re.fullmatch(r"\d+(\.\d+)*", release):
+            raise at_key("framework", "name a release of torch, jax or tensorflow: torch==2.17.0.")
+        return self
+
+    def build(self) -> catalogue.FrameworkBuild:
+        name, release = self.framework.name, self.framework.version or ""
+        usual = {"torchvision": "", "torchaudio": ""} if name == "torch" else {}
+        return catalogue.FrameworkBuild(
+            *(name, release, self.cuda, self.source),
+            pythons=self.python,
+            companions=usual | self.companions,
+            archs=self.archs or catalogue.archs_of(name, release, self.cuda, self.source),
+        )
+
+
 class Gate(Section, frozen=True):
     timeout: Duration = 30 * 60
     """How long one attempt may take."""
@@ -208,6 +264,8 @@ class Matrix(Section, frozen=True):
     """Cells of `matrix` to leave out."""
     known_bad: Many[Problem] = ()
     """Combinations that you know to fail, beyond the ones that knowngood knows."""
+    catalogue: Many[OwnBuild] = ()
+    """Builds of a framework that the catalogue lacks. They are taken before its own."""
     workload: Workload | None = None
     """Your training code. Without it, the images hold `ocrfix`."""
     gate: Gate = Gate()
@@ -223,6 +281,9 @@ class Matrix(Section, frozen=True):
             raise ValueError('there are no cells. Add a "matrix" with framework, cuda and gpu.')
         if self.workload and "image" not in self.model_fields_set:
             raise at_key("workload", 'your own workload needs an "image" name at the top level.')
+        blocks = (*self.matrix, *self.include)
+        if not self.workload and any(block.existing or block.dockerfile for block in blocks):
+            raise ValueError('an image of your own needs a "workload" with its "command".')
         return self
 
 

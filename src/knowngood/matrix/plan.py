@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from knowngood.cuda import compat
+from knowngood.cuda.catalogue import FrameworkBuild
 from knowngood.matrix.axes import expand
 from knowngood.matrix.file import MatrixFile
 from knowngood.matrix.layers import Catalog, Recipe, Unavailable
@@ -15,6 +16,10 @@ from knowngood.matrix.workload import Workload
 from knowngood.system.errors import InputError, did_you_mean
 
 INTERMITTENT_REPEAT = 3
+_NEWER = (
+    "{} {} is newer than the catalogue, and is taken to be built like the newest release there. "
+    'If it is not, describe it under "catalogue".'
+)
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,8 @@ def make_plan(file: MatrixFile, catalog: Catalog) -> Plan:
     unused = set(range(len(exclusions)))
     matrix = file.matrix
     known_bad = tuple(problem.known_bad() for problem in matrix.known_bad)
-    planner = Planner(catalog, matrix.workload, known_bad, matrix.gate.repeat)
+    own_builds = tuple(row.build() for row in matrix.catalogue)
+    planner = Planner(catalog, matrix.workload, known_bad, matrix.gate.repeat, own_builds)
     cells = []
     for (target, driver), (name, included) in expand(file).items():
         hits = [n for n, rule in enumerate(exclusions) if _matches(rule, name, target, driver)]
@@ -138,15 +144,18 @@ class Planner:
         workload: Workload | None = None,
         known_bad: Sequence[compat.KnownBad] = (),
         repeat: int | None = None,
+        own_builds: tuple[FrameworkBuild, ...] = (),
     ) -> None:
-        self._catalog, self._workload = catalog, workload
+        self._catalog, self._workload, self._own_builds = catalog, workload, own_builds
         self._known_bad, self._repeat = known_bad, repeat
         self._recipes: dict[Target, Recipe | Unavailable] = {}
 
     def _recipe(self, target: Target) -> Recipe | Unavailable:
         if target not in self._recipes:
             try:
-                self._recipes[target] = self._catalog.resolve(target, self._workload)
+                self._recipes[target] = self._catalog.resolve(
+                    target, self._workload, self._own_builds
+                )
             except Unavailable as unavailable:
                 self._recipes[target] = unavailable
         return self._recipes[target]
@@ -174,6 +183,8 @@ class Planner:
             return Cell(target, driver, cause=recipe.cause, reason=recipe.reason)
         command = self._command(target)
         release = recipe.stack.release
+        if recipe.stack.published and recipe.stack.published.guessed:
+            warnings = (*warnings, _NEWER.format(target.framework, release))
         problems = compat.known_problems(
             target.framework, target.cuda, target.gpu, driver, command, self._known_bad, release
         )

@@ -17,6 +17,14 @@ class Target:
     pip: tuple[str, ...] = ()  # the block's own packages
     conda: tuple[str, ...] = ()
     apt: tuple[str, ...] = ()
+    source: str | None = None  # where the framework's build comes from, if the block says
+    existing: str | None = None  # an image to test as it is
+    dockerfile: str | None = None  # the user's own, in place of the layers
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether its image holds nothing of ours."""
+        return bool(self.existing or self.dockerfile)
 
     @property
     def hardware(self) -> str:

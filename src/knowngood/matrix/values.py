@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from datetime import date
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -132,6 +133,14 @@ def _python(text: str) -> str:
     return match[1]
 
 
+def _day(text: str) -> date:
+    """A time of day is dropped, so that what `git log` prints can be pasted."""
+    match = re.fullmatch(r"(20\d\d)[-/.](\d\d?)[-/.](\d\d?)(?:[T ].*)?", text)
+    if not match:
+        raise ValueError(f'"{text}" is not a day. Write the year first, like 2021-06-01.')
+    return date(int(match[1]), int(match[2]), int(match[3]))
+
+
 def _regex(text: str) -> str:
     try:
         re.compile(text)
@@ -161,5 +170,7 @@ Cuda = Annotated[str, _from_text(compat.parse_cuda, "a CUDA version"), _SCALAR]
 Gpu = Annotated[str, _from_text(_gpu, "a GPU"), _SCALAR]
 Driver = Annotated[int | None, _from_text(_driver, 'a driver branch or "any"'), _SCALAR]
 Python = Annotated[str, _from_text(_python, "a Python version"), _SCALAR]
+Day = Annotated[date, _from_text(_day, "a day"), WithJsonSchema({"type": "string"})]
+Source = Literal["pypi", "pytorch", "conda-forge"]
 Duration = Annotated[float, _from_text(parse_duration, "a duration"), _SCALAR]
 Size = Annotated[int, _from_text(parse_size, "a size"), _SCALAR]

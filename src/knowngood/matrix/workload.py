@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from knowngood.matrix.values import (
+    Day,
     Line,
     Many,
     Python,
@@ -91,6 +92,14 @@ class Workload(Section, frozen=True):
     """conda-forge packages."""
     apt: Many[Line] = ()
     """Debian packages."""
+    as_of: Day | None = None
+    """Take no package that is newer than this day."""
+    compiler: bool = False
+    """Keep a C and C++ compiler in the image, for `torch.compile` and Triton."""
+    build: Many[Text] = ()
+    """Shell commands run once, in the image, with the cell's compilers and no network."""
+    fetch: Many[Text] = ()
+    """Shell commands run once, with the network. What they write is data."""
     prepare: Many[Text] = ()
     """Shell commands run before `command`, each time the image starts training."""
     command: Text

@@ -10,6 +10,7 @@ from knowngood.cuda.explain import explain_lines
 from knowngood.evidence.records import Attempt, Identity
 from knowngood.images import bootstrap as base_image
 from knowngood.images import build
+from knowngood.images.render import Context
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline import rendering
 from knowngood.pipeline.project import Project
@@ -32,9 +33,7 @@ def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Build:
     """Writes the context, and makes any bootstrap base that it needs."""
     assert cell.recipe
     context = rendering.context_of(project, cell)
-    for each in context.bases:
-        if bootstrap and each.suite:
-            base_image.ensure(project.engine, each.suite)
+    make_bases(project, context, bootstrap=bootstrap)
     return build.Build(
         id=cell.target.id,
         folder=rendering.write(project, cell, project.context_folder(cell), bootstrap=bootstrap),
@@ -43,6 +42,12 @@ def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Build:
         size=cell.recipe.size,
         log=project.state / "builds" / f"{cell.target.id}.log",
     )
+
+
+def make_bases(project: Project, context: Context, *, bootstrap: bool) -> None:
+    for each in context.bases:
+        if bootstrap and each.suite:
+            base_image.ensure(project.engine, each.suite)
 
 
 def base_in_engine(project: Project, cell: Cell, *, bootstrap: bool) -> str:

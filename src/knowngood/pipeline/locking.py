@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from knowngood.evidence.records import Attempt
 from knowngood.images import lock
 from knowngood.images.lock import names
+from knowngood.matrix.layers import Stack, Step
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project, one_per_target
 from knowngood.system import console
 from knowngood.system.errors import HostError, InputError, KnownGoodError
 from knowngood.system.text import some
+
+if TYPE_CHECKING:
+    from knowngood.images.lock.uv import Described
 
 
 def update(
@@ -28,12 +33,18 @@ def update(
     def resolve(reference: str) -> str | None:
         return _resolve(project, reference) if pin_bases else None
 
+    def probe(locked: lock.Lock, stack: Stack, top: Step, spec: str) -> "Described | None":
+        from knowngood.pipeline import describing
+
+        return describing.ask(project, locked, stack, top, spec, bootstrap=bootstrap)
+
     updated = lock.update(
         project.lock,
         [cell.recipe for cell in one_per_target(cells) if cell.recipe],
         project.source,
         upgrade=upgrade,
         resolve_bases=None if bootstrap else resolve,
+        probe=probe,
     )
     if updated != project.lock:
         everything = [cell.recipe for cell in project.plan.cells if cell.recipe]

@@ -16,7 +16,10 @@ def context_of(project: Project, cell: Cell) -> Context:
 
 def write(project: Project, cell: Cell, folder: Path, *, bootstrap: bool) -> Path:
     """Write the cell's context into `folder`, and return that. Needs no engine."""
-    context = context_of(project, cell)
+    return write_context(context_of(project, cell), folder, bootstrap=bootstrap)
+
+
+def write_context(context: Context, folder: Path, *, bootstrap: bool) -> Path:
     if not (ignore := folder.with_name(".gitignore")).exists():
         write_atomically(ignore, "*\n")
     ours = {each.arg: base_image.reference(each.suite) for each in context.bases if each.suite}

@@ -1,6 +1,7 @@
 """Where this machine gets its packages, and whom it trusts. Locking and building both follow it."""
 
 import configparser
+import os
 import re
 import ssl
 from collections.abc import Mapping
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from knowngood.system.files import read_or_empty
 
+TORCH_INDEX = "https://download.pytorch.org/whl"
+TORCH_INDEX_SETTING = "KNOWNGOOD_TORCH_INDEX"
 _BUNDLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT")
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 _PIP_KEYS = ("index-url", "extra-index-url", "trusted-host")
@@ -17,7 +20,7 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICAT
 
 def settings(environ: Mapping[str, str], home: Path) -> dict[str, str]:
     """Where this machine gets packages, as variables. The environment wins over files."""
-    found = dict.fromkeys(_PROXIES, "") | _pip_settings(environ, home)
+    found = dict.fromkeys((*_PROXIES, TORCH_INDEX_SETTING), "") | _pip_settings(environ, home)
     found["PIP_INDEX_URL"] = found["PIP_INDEX_URL"] or environ.get("UV_DEFAULT_INDEX", "")
     found["CONDA_CHANNEL_ALIAS"] = _conda_alias(environ, home)
     usable = {}
@@ -27,6 +30,11 @@ def settings(environ: Mapping[str, str], home: Path) -> dict[str, str]:
         if remote := [word for word in words if not word.startswith(("file:", "/"))]:
             usable[name] = " ".join(remote)
     return usable
+
+
+def torch_index() -> str:
+    """PyTorch's own index, or a mirror with its layout."""
+    return (os.environ.get(TORCH_INDEX_SETTING) or TORCH_INDEX).rstrip("/")
 
 
 def _pip_settings(environ: Mapping[str, str], home: Path) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """The GPU code in a library, folder, wheel or image, read from headers. Nothing in it is run."""
 
+import glob
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from knowngood.system.engine import Engine
 
 __all__ = ["Inspection", "inspect_image", "inspect_path"]
+
+_BUILT = "/opt/knowngood/built/"  # links to what `build` and source packages compiled
 
 
 def inspect_path(
@@ -40,17 +43,27 @@ def inspect_image(
     required: tuple[str, ...] = (),
     optional: tuple[str, ...] = (),
 ) -> Inspection:
-    """`required` are globs for the framework's own libraries. Only those can then fail it."""
+    """`required` are globs for the framework's own libraries. Only those can then fail it, and
+    whatever GPU code the image's own build compiled.
+    """
     from knowngood.cuda.inspection import archives
 
     asked = _question(gpu, driver, required, optional)
     with engine.export(reference) as stream:
         contents = archives.read_image(stream)
+    if asked and asked.required:
+        asked = asked._replace(required=(*asked.required, *_built(contents)))
     image = engine.image(reference)
     variables = (image.config.get("Env") if image else None) or ()
     environment = dict(line.partition("=")[::2] for line in variables)
     loader = Loader(contents, environment.get("LD_LIBRARY_PATH", ""))
     return _inspect(reference, contents, asked, loader)
+
+
+def _built(contents: Contents) -> list[str]:
+    paths = (contents.real_path(name) for name in contents.links if _BUILT in name)
+    files = (contents.binaries.get(path) for path in paths)
+    return [glob.escape(file.path) for file in files if file and file.has_code]
 
 
 def _question(

@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta, timezone
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import rattler
 from packaging.utils import canonicalize_name
 from rattler.exceptions import GatewayError, InvalidMatchSpecError, SolverError
 
-from knowngood.system import mirrors
+from knowngood.system import console, mirrors
 from knowngood.system.errors import HostError, InputError
 
 CHANNEL = "conda-forge"
@@ -38,6 +39,15 @@ def difference(before: Packages, after: Packages) -> tuple[str, ...]:
     return (*added, *(f"- {name}" for name in sorted(before) if name not in after))
 
 
+def merged(first: Iterable[str], second: Iterable[str]) -> tuple[str, ...]:
+    """Two differences as one."""
+    return tuple({name_of(line): line for line in (*first, *second)}.values())
+
+
+def versions(lines: Iterable[str]) -> dict[str, str]:
+    return {name: _parts(line)[1] for name, line in installed(lines).items()}
+
+
 def removed(lines: Iterable[str]) -> list[str]:
     return [canonicalize_name(line[2:]) for line in lines if line.startswith("- ")]
 
@@ -60,23 +70,39 @@ def python_packages(lines: Iterable[str]) -> dict[str, str]:
     }
 
 
-def without_python(names: Sequence[str]) -> set[str]:
-    """Those that the channel has, and has as programs or libraries: no build needs Python."""
+def records(names: Iterable[str]) -> list[rattler.RepoDataRecord]:
+    """Every build that the channel has of these packages."""
     try:
         parts = asyncio.run(_gateway().query(*_places(), list(names), recursive=False))
     except GatewayError as error:
         raise HostError(f"Cannot read {CHANNEL}'s index: {error}") from None
-    records = [record for part in parts for record in part]
-    known = {record.name.normalized for record in records}
-    python = {r.name.normalized for r in records if any(map(_NEEDS_PYTHON.match, r.depends))}
+    return [record for part in parts for record in part]
+
+
+def without_python(names: Sequence[str]) -> set[str]:
+    """Those that the channel has, and has as programs or libraries: no build needs Python."""
+    found = records(names)
+    known = {record.name.normalized for record in found}
+    python = {r.name.normalized for r in found if any(map(_NEEDS_PYTHON.match, r.depends))}
     return {name for name in names if name.lower() in known - python}
 
 
-def solve(specs: Sequence[str], present: Packages, cuda: str, glibc: str) -> dict[str, str]:
-    """All that the environment will hold. What is `present` stays where it can."""
+def solve(
+    specs: Sequence[str], present: Packages, cuda: str, glibc: str, as_of: str = ""
+) -> dict[str, str]:
+    """All that the environment will hold. What is `present` stays where it can.
+
+    Python and the framework are today's builds, which the packages of `as_of` may not fit. Then
+    the day moves on, a year at a time.
+    """
+    day = datetime.fromisoformat(f"{as_of}T23:59:59+00:00") if as_of else None
     try:
-        records = asyncio.run(_solve([_spec(text) for text in specs], present, cuda, glibc))
+        records = asyncio.run(_solve([_spec(text) for text in specs], present, cuda, glibc, day))
     except SolverError as error:
+        if day and day < datetime.now(timezone.utc):
+            later = (day + timedelta(days=365)).date().isoformat()
+            console.say(f"No conda packages as of {as_of} fit this cell. Trying {later}.")
+            return solve(specs, present, cuda, glibc, later)
         lines = str(error).strip().splitlines()
         detail = "\n".join(line[:200] for line in lines[:20])
         raise InputError(f"These conda packages cannot be installed: {detail}") from None
@@ -91,18 +117,27 @@ def solve(specs: Sequence[str], present: Packages, cuda: str, glibc: str) -> dic
 
 
 async def _solve(
-    specs: Sequence[rattler.MatchSpec], present: Packages, cuda: str, glibc: str
+    specs: Sequence[rattler.MatchSpec],
+    present: Packages,
+    cuda: str,
+    glibc: str,
+    day: datetime | None,
 ) -> list[rattler.RepoDataRecord]:
     channels, platforms = _places()
     known = await _gateway().query(channels, platforms, list(present), recursive=False)
     lines = set(present.values())
+    kept = [record for part in known for record in part if _line(record) in lines]
+    for record in kept if day else ():
+        record.timestamp = record.indexed_timestamp = day  # so that the day keeps what is there
     host = {"__unix": "0", "__linux": "4.18", "__glibc": glibc} | ({"__cuda": cuda} if cuda else {})
     return await rattler.solve(
         channels,
         specs,
         gateway=_gateway(),
         platforms=platforms,
-        locked_packages=[record for part in known for record in part if _line(record) in lines],
+        exclude_newer=day,
+        timestamp_policy="allow-missing",
+        locked_packages=kept,
         constraints=[f"{name} {cuda}.*" for name in ("cuda-version", "cudatoolkit") if cuda],
         virtual_packages=[
             rattler.GenericVirtualPackage(
@@ -115,11 +150,7 @@ async def _solve(
 
 def exactly(name: str, version: str, build: str) -> str:
     """The line for one package, with no regard to what it requires."""
-    try:
-        parts = asyncio.run(_gateway().query(*_places(), [name], recursive=False))
-    except GatewayError as error:
-        raise HostError(f"Cannot read {CHANNEL}'s index: {error}") from None
-    for record in (record for part in parts for record in part):
+    for record in records([name]):
         if (str(record.version), str(record.build)) == (version, build):
             return _line(record)
     raise HostError(f"{CHANNEL} no longer has {name} {version} ({build}).")

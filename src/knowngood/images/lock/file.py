@@ -19,6 +19,7 @@ _LINES = {
     "conda": re.compile(rf"[\w-]+/[\w.+!-]+-[\w.+!]+-[\w.+]+ {_HASH}|- [\w.-]+"),
     "pip": re.compile(rf"[\w.-]+(==\S+( --hash=sha256:{_HASH})+| @ \S+( --hash=sha256:{_HASH})?)"),
     "from_source": re.compile(r"[\w.-]+"),
+    "extensions": re.compile(r"[\w.-]+"),
     "replaces": re.compile(r"\w[\w.-]*"),
     "sources": re.compile(rf"[\w.-]+==[\w.+!]+ {_HASH}"),
     "apt": re.compile(r"[a-z0-9][a-z0-9+.:-]*=[\w.+:~-]+"),
@@ -36,6 +37,7 @@ class Pins:
     replaces: tuple[str, ...] = ()  # pip packages from below that `conda` brings again
     sources: tuple[str, ...] = ()  # "NAME==VERSION SHA256"
     apt: tuple[str, ...] = ()  # "NAME=VERSION"
+    extensions: tuple[str, ...] = ()  # those of `from_source` that are compiled for each GPU
 
     def to_json(self) -> dict[str, tuple[str, ...]]:
         return {kind: lines for kind in _LINES if (lines := getattr(self, kind))}
@@ -63,6 +65,11 @@ class Lock:
                 f"{path}: not a valid lock: {error}. Restore it from version control, or delete "
                 "it and run `knowngood lock`."
             ) from None
+
+    def pinned(self, reference: str) -> str:
+        """An image's name, with its digest where the lock has one."""
+        digest = self.bases.get(reference)
+        return f"{reference}@{digest}" if digest else reference
 
     def save(self, path: Path) -> None:
         steps = {key: pins.to_json() for key, pins in sorted(self.steps.items())}

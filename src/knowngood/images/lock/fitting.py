@@ -1,13 +1,17 @@
 """Fits a project's dependency files to one cell: what was pinned for another machine gives way."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from knowngood.images.lock import conda, names
-from knowngood.images.lock.wanted import Requirements, Wanted
+from knowngood.images.lock.framework import Framework
+from knowngood.images.lock.pip import Describe
+from knowngood.images.lock.wanted import Computed, Requirements, Wanted
+from knowngood.matrix.layers import Needs
 from knowngood.system.errors import InputError
 
 
@@ -19,24 +23,39 @@ class Fitted:
     notes: list[str] = field(default_factory=list)
 
 
-def fit(files: Requirements, framework: Mapping[str, str], python: str) -> Fitted:
-    """`framework` holds the versions that the cell's layers fix, by pip's names."""
-    for project in files.computed:
-        raise InputError(
-            f"{project.where}: its dependencies are worked out as it runs, and knowngood runs no "
-            "setup.py of yours. List them in a requirements file, or under workload.pip."
-        )
+def fit(
+    files: Requirements, needs: Needs, framework: Framework, python: str, describe: Describe
+) -> Fitted:
+    """`needs` holds the matrix's own lists."""
     fitted = Fitted(notes=list(files.notes))
     if files.python and python not in files.python.specifier:
         fitted.notes.append(
             f"{files.python.where}: asks for {files.python.text}, and the cell has Python "
             f"{python}. Set `python` in the matrix to change that."
         )
-    for wanted in (*files.packages, *_from_conda(files.conda, fitted)):
+    listed = [Wanted(spec, "the matrix's pip") for spec in needs.pip]
+    for spec in needs.conda:
+        wanted = Wanted(spec, "the matrix's conda", conda=True)
+        is_the_cells = wanted.name in {*framework.releases, *framework.companions}
+        if is_the_cells and framework.build:
+            listed.append(wanted.for_pip())
+        else:
+            fitted.conda.append(wanted)
+    computed = [w for project in files.computed for w in _computed(project, python, describe)]
+    for wanted in (*listed, *files.packages, *computed, *_from_conda(files.conda, fitted)):
         fitted.pip += _for_cell(wanted, framework, fitted.notes)
     for wanted in files.constraints:
         fitted.constraints += _for_cell(wanted, framework, [])
     return fitted
+
+
+def _computed(project: Computed, python: str, describe: Describe) -> Iterator[Wanted]:
+    image = {"python_version": python.rpartition(".")[0], "python_full_version": python}
+    image |= {"sys_platform": "linux", "platform_system": "Linux", "platform_machine": "x86_64"}
+    for requirement in map(Requirement, describe(f"./{project.shown}").requires):
+        marker, requirement.marker = requirement.marker, None
+        if not marker or any(marker.evaluate(image | {"extra": e}) for e in ("", *project.extras)):
+            yield Wanted(str(requirement), project.where)
 
 
 def _from_conda(entries: tuple[Wanted, ...], fitted: Fitted) -> Iterator[Wanted]:
@@ -65,8 +84,15 @@ def _from_conda(entries: tuple[Wanted, ...], fitted: Fitted) -> Iterator[Wanted]
         )
 
 
-def _for_cell(wanted: Wanted, framework: Mapping[str, str], notes: list[str]) -> list[Wanted]:
-    name, said = wanted.name, f"{wanted.where}: {wanted.text}"
+def _for_cell(wanted: Wanted, cell: Framework, notes: list[str]) -> list[Wanted]:
+    name, said, framework = wanted.name, f"{wanted.where}: {wanted.text}", cell.releases
+    if cell.build and "jax" in framework and name in names.TIED_TO_JAX:
+        notes += [f"{said} gives way to the cell's JAX."] * bool(wanted.specifier)
+        return []
+    if (version := cell.companions.get(name)) and (wanted.specifier or "://" in wanted.text):
+        if version not in wanted.specifier or _is_a_build(wanted):
+            notes.append(f"{said} gives way to the one that goes with torch {framework['torch']}.")
+        return [wanted.unpinned()]
     if name in framework:
         _require_release(wanted, framework[name], notes)
         return []
@@ -82,6 +108,10 @@ def _for_cell(wanted: Wanted, framework: Mapping[str, str], notes: list[str]) ->
     return [wanted]
 
 
+def _is_a_build(wanted: Wanted) -> bool:
+    return "+" in wanted.text or "://" in wanted.text
+
+
 def _is_anothers(wanted: Wanted) -> bool:
     return bool(wanted.specifier) and (wanted.recorded or "+" in wanted.text)
 
@@ -91,7 +121,7 @@ def _require_release(wanted: Wanted, release: str, notes: list[str]) -> None:
     marker = wanted.parsed.marker if wanted.parsed else None
     said = f"{wanted.where}: {wanted.text}"
     if SpecifierSet(str(wanted.specifier), prereleases=True).contains(release):
-        if "+" in wanted.text or "://" in wanted.text:
+        if _is_a_build(wanted):
             notes.append(f"{said} gives way to the cell's build of that release.")
     elif wanted.recorded or marker:
         notes.append(f"{said} gives way to the cell's {wanted.name} {release}.")

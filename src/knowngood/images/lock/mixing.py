@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from knowngood.images.lock import conda, pip
+from knowngood.images.lock import conda, framework, pip
 from knowngood.images.lock.file import Lock, Pins
 from knowngood.images.lock.walk import Below, Inputs, pins_of, walk
 from knowngood.matrix.layers import Stack, Step
@@ -29,12 +29,13 @@ class Mixer:
             if kind == "conda":
                 self._lines[key] = Pins(conda=(conda.exactly(name, *version.split()),))
             else:
-                lines, unbuilt = pip.exactly(name, version, python, top.needs.glibc)
-                self._lines[key] = Pins(pip=lines, from_source=unbuilt)
+                options = framework.index_options(stack.published)
+                found = pip.exactly(name, version, python, top.needs.glibc, options)
+                self._lines[key] = Pins(pip=found.lines, from_source=found.from_source)
 
     def reverting(self, keys: frozenset[str]) -> Lock:
         top, old = self._pins[self._top.name], [self._lines[key] for key in sorted(keys)]
-        kept = [line for line in top.pip if f"pip:{line.split('==')[0].split()[0]}" not in keys]
+        kept = [line for line in top.pip if f"pip:{pip.name_of(line)}" not in keys]
         added = [line for pins in old for line in pins.conda]
         mixed = replace(
             top,

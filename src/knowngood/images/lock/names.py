@@ -45,7 +45,14 @@ _LIBRARIES = (
 )
 
 # These take pip's normalised names.
-FRAMEWORKS = frozenset({"torch", "paddlepaddle", "tensorflow", "jaxlib", "dynet", "dynet38"})
+FRAMEWORKS = frozenset({"torch", "paddlepaddle", "tensorflow", "jax", "jaxlib", "dynet", "dynet38"})
+_JAX_PLUGINS = tuple(f"jax-cuda{n}-{part}" for n in (11, 12, 13) for part in ("plugin", "pjrt"))
+TIED_TO_JAX = frozenset({"jaxlib", *_JAX_PLUGINS})
+OF_A_BUILD = {
+    "jax": ("jax", *TIED_TO_JAX),
+    "tensorflow": ("tensorflow", "tensorflow-cpu", "tensorflow-gpu"),
+    "torch": ("torch", "torchvision", "torchaudio", "triton"),
+}
 TIED_TO_TORCH = frozenset({"torchvision", "torchaudio", "torchtext", "torchdata", "triton"})
 CUDA_RUNTIME = re.compile(
     r"cudatoolkit|cuda(-toolkit|-version|-cudart|-runtime)?|pytorch-cuda"
@@ -68,6 +75,14 @@ SYSTEM_WHEEL = re.compile(
     r"|mkl-(fft|random|service)|conda(-.*)?|anaconda-.*|libmambapy|tensorflow-(macos|metal|intel)"
     r"|python-apt|dbus-python|pygobject|systemd-python|pycups"
 )
+
+
+def cuda_wheels() -> list[str]:
+    """Those whose versions follow CUDA's, which cuDNN's and NCCL's do not."""
+    parts = "cuda-runtime cuda-cupti cuda-nvcc cuda-nvrtc cublas cufft curand cusolver cusparse"
+    suffixes = ("", "-cu11", "-cu12")
+    named = [f"nvidia-{part}{end}" for part in (*parts.split(), "nvjitlink") for end in suffixes]
+    return ["cuda-toolkit", *named]
 
 
 def on_pypi(conda_name: str) -> str:

@@ -1,90 +1,69 @@
-"""Python packages, solved with uv for the image's Python rather than this one."""
+"""Python packages, solved for the image's Python rather than this one, as lines of the lock."""
 
-import os
 import re
-import subprocess
-import sys
-import tempfile
-import zipfile
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-import uv
 from packaging.version import InvalidVersion, Version
 
-from knowngood.system import mirrors
-from knowngood.system.errors import HostError, InputError
+from knowngood.images.lock import uv
+from knowngood.images.lock.uv import Described, MustBeBuilt, Package, Problem
+from knowngood.system.errors import InputError
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+Describe = Callable[[str], Described]  # runs a source package's build backend, in a container
 
-_NETWORK = re.compile(r"error sending request|Request failed after|HTTP status server error")
-UV_NAMES = {
-    "PIP_INDEX_URL": "UV_DEFAULT_INDEX",
-    "PIP_EXTRA_INDEX_URL": "UV_INDEX",
-    "PIP_TRUSTED_HOST": "UV_INSECURE_HOST",
-}
+_PIN = re.compile(r"([\w.-]+)(?:\[.*?\])?==([^\s;]+)")
+_BARE_URL = re.compile(r"[\w+]+://\S+")
 
 
-@dataclass(frozen=True)
-class Requirements:
-    packages: tuple[str, ...] = ()
-    constraints: tuple[str, ...] = ()
-    options: tuple[str, ...] = ()
-
-
-Package = dict[str, Any]  # an entry of pylock.toml
-
-
-@dataclass(frozen=True)
-class Environment:
-    """What is in the image already."""
-
-    python: str
-    glibc: str
-    installed: Mapping[str, str]  # kept if the requirements allow it
-    provided: tuple[str, ...]  # NAME==VERSION of the framework, which nothing may replace
+class Solution(NamedTuple):
+    lines: tuple[str, ...]  # to install
+    from_source: tuple[str, ...]  # the names of those that have no wheel
+    names: frozenset[str]  # all that is required, with what was there already
 
 
 def versions(lines: Iterable[str]) -> dict[str, str]:
-    pins = (line.split()[0].partition("==") for line in lines)
-    return {name: version for name, _, version in pins if version}
+    return {pin[1]: pin[2] for pin in map(_PIN.match, lines) if pin}
+
+
+def name_of(line: str) -> str:
+    return re.split(r"==| ", line)[0]
 
 
 def solve(
-    wanted: Requirements,
-    environment: Environment,
-    preferred: Mapping[str, str],
-    skip: Sequence[str],
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The lines to install, and the names of those that must be built from source."""
-    left_out = {*skip, *versions(environment.provided)}
+    problem: Problem,
+    installed: Mapping[str, str],
+    skip: Collection[str] = (),
+    describe: Describe | None = None,
+) -> Solution:
+    """What is `installed` is kept if the requirements allow it."""
+    known = {**problem.preferred, **installed}
+    problem = replace(problem, preferred={name: v for name, v in known.items() if _parsed(v)})
+    left_out = {*skip, *versions([*problem.provided, *problem.offered])}
+    everything = _described(problem, describe)
     packages = [
         package
-        for package in _compile(wanted, environment, {**preferred, **environment.installed})
-        if package["name"] not in left_out and not _is_installed(package, environment)
+        for package in everything
+        if package["name"] not in left_out and not _is_installed(package, installed)
     ]
-    unbuilt = [package["name"] for package in packages if not _has_wheel(package)]
-    return tuple(map(_line, packages)), tuple(unbuilt)
+    return Solution(
+        tuple(map(_line, packages)),
+        tuple(package["name"] for package in packages if not _has_wheel(package)),
+        frozenset(package["name"] for package in everything),
+    )
 
 
-def exactly(
-    name: str, version: str, python: str, glibc: str
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """As `solve`, for one package and none that it requires."""
-    wanted = Requirements((f"{name} @ {version}" if "://" in version else f"{name}=={version}",))
-    (package,) = _compile(wanted, Environment(python, glibc, {}, ()), {}, "--no-deps")
-    return (_line(package),), () if _has_wheel(package) else (name,)
+def exactly(name: str, version: str, python: str, glibc: str, options: Sequence[str]) -> Solution:
+    """One package, and none that it requires."""
+    spec = f"{name} @ {version}" if "://" in version else f"{name}=={version}"
+    problem = Problem(python, glibc, [spec], options=options, alone=True)
+    return solve(problem, {}, describe=lambda _: Described(name, "0"))
 
 
-def sources(specs: Sequence[str], environment: Environment) -> tuple[str, ...]:
-    bare = Environment(environment.python, environment.glibc, {}, ())
+def sources(specs: Sequence[str], python: str, glibc: str) -> tuple[str, ...]:
     lines = []
-    for package in _compile(Requirements(tuple(specs)), bare, {}, "--no-deps"):
+    for package in _described(Problem(python, glibc, specs, alone=True), None):
         pin = f"{package['name']}=={package['version']}"
         if "sdist" not in package:
             raise InputError(f"{pin} has no source archive.")
@@ -92,80 +71,23 @@ def sources(specs: Sequence[str], environment: Environment) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _compile(
-    wanted: Requirements, environment: Environment, preferred: Mapping[str, str], *flags: str
-) -> list[Package]:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        stand_ins = [_stand_in(folder, pin) for pin in environment.provided]
-        lines = [*wanted.options, *wanted.packages, *stand_ins]
-        (folder / "requirements.txt").write_text("\n".join(lines), "utf-8")
-        (folder / "constraints.txt").write_text("\n".join(wanted.constraints), "utf-8")
-        (folder / "pylock.toml").write_text(_preferences(preferred), "utf-8")
-        command = [
-            *(uv.find_uv_bin(), "pip", "compile", "requirements.txt", "-c", "constraints.txt"),
-            *("-o", "pylock.toml", "--quiet", "--no-config", "--color=never", *flags),
-            *("--python", sys.executable, "--python-version", environment.python),
-            f"--python-platform=x86_64-manylinux_{environment.glibc.replace('.', '_')}",
-            "--index-strategy=unsafe-best-match",  # as pip chooses between indexes
-            *(["--prerelease=allow"] if "--pre" in wanted.options else []),
+def _described(problem: Problem, describe: Describe | None) -> list[Package]:
+    """Solves again each time that the solver stops at a package which must be built."""
+    asked: set[str] = set()
+    while True:
+        try:
+            return uv.solve(problem)
+        except MustBeBuilt as stop:
+            bare = next(filter(None, map(_BARE_URL.match, problem.packages)), None)
+            spec = bare[0] if bare else stop.spec
+            if not (describe and spec) or spec in asked:
+                raise InputError(f"Cannot tell what {spec or 'a package'} requires.") from None
+        asked.add(spec)
+        found = describe(spec)
+        named = [
+            f"{found.name} @ {p}" if bare and p == bare.string else p for p in problem.packages
         ]
-        done = subprocess.run(
-            command, cwd=folder, env=_variables(folder), capture_output=True, text=True
-        )
-        if done.returncode:
-            raise _failure(done.stderr, environment)
-        packages: list[Package] = tomllib.loads((folder / "pylock.toml").read_text("utf-8")).get(
-            "packages", []
-        )
-        return packages
-
-
-def _variables(scratch: Path) -> dict[str, str]:
-    """uv follows pip's settings, and the system's certificates, only when told to."""
-    variables = {**mirrors.settings(os.environ, Path.home()), **os.environ, "UV_NO_WRAP": "1"}
-    for pip, own in UV_NAMES.items():
-        if variables.get(pip):
-            variables.setdefault(own, variables[pip])
-    if trusted := mirrors.certificates(os.environ):
-        (scratch / "trusted.pem").write_bytes(trusted)
-        variables["SSL_CERT_FILE"] = str(scratch / "trusted.pem")
-    return variables
-
-
-def _failure(output: str, environment: Environment) -> Exception:
-    detail = "\n".join(output.strip().splitlines()[-25:])
-    if _NETWORK.search(output):
-        return HostError(f"Cannot reach the Python package index:\n{detail}")
-    fixed = "".join(f", with {pin}" for pin in environment.provided)
-    return InputError(
-        f"These requirements cannot be installed on Python {environment.python}{fixed}:\n{detail}"
-    )
-
-
-def _stand_in(folder: Path, pin: str) -> str:
-    """An empty wheel, so that requirements are checked against the framework but never fetch it."""
-    name, _, version = pin.partition("==")
-    stem = f"{name.replace('-', '_')}-{version}"
-    path = folder / f"{stem}-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w") as wheel:
-        metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-        wheel.writestr(f"{stem}.dist-info/METADATA", metadata)
-        wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any\n")
-        wheel.writestr(f"{stem}.dist-info/RECORD", "")
-    return f"{name} @ {path.as_uri()}"
-
-
-def _preferences(preferred: Mapping[str, str]) -> str:
-    """uv keeps the versions it finds in its output file."""
-    entries = [
-        f'[[packages]]\nname = "{name}"\nversion = "{version}"\n'
-        for name, version in preferred.items()
-        if _parsed(version)
-    ]
-    return "\n".join(
-        ['lock-version = "1.0"\ncreated-by = "knowngood"\n', *(entries or ["packages = []"])]
-    )
+        problem = replace(problem, packages=named, described=(*problem.described, found))
 
 
 def _parsed(version: str) -> Version | None:
@@ -175,8 +97,8 @@ def _parsed(version: str) -> Version | None:
         return None
 
 
-def _is_installed(package: Package, environment: Environment) -> bool:
-    present = _parsed(environment.installed.get(package["name"], ""))
+def _is_installed(package: Package, installed: Mapping[str, str]) -> bool:
+    present = _parsed(installed.get(package["name"], ""))
     direct = "vcs" in package or "archive" in package
     return not direct and present is not None and present == _parsed(package.get("version", ""))
 

@@ -16,6 +16,11 @@ def of(workload: Workload, root: Path) -> Requirements:
     reading = Reading(root)
     for each in workload.requirements:
         reading.file(root / each.file, (*each.extras, *each.groups))
+    if workload.build:
+        words = re.findall(r"[\w./-]+", " ".join(workload.build))
+        for folder in dict.fromkeys([root, *(root / w for w in words if not w.startswith("/"))]):
+            if folder == root or (folder / "pyproject.toml").is_file():
+                reading.build_tools(folder)
     return reading.result()
 
 

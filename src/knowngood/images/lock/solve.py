@@ -1,114 +1,183 @@
 """One step's needs, solved on top of what is locked below it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from knowngood.images.lock import apt, conda, fitting, names, pip
+from knowngood.cuda.catalogue import PYTORCH
+from knowngood.images.lock import apt, conda, dating, fitting, framework, pip, uv
 from knowngood.images.lock.file import Pins
+from knowngood.images.lock.framework import Framework
 from knowngood.images.lock.requirements import Requirements, Wanted
 from knowngood.images.lock.walk import Below
-from knowngood.matrix.layers import Needs, Step
+from knowngood.matrix.layers import Stack, Step
 from knowngood.matrix.layers.stack import WORKLOAD_PACKAGES
-from knowngood.system import console
-from knowngood.system.errors import InputError
+from knowngood.system import console, mirrors
+from knowngood.system.errors import HostError, InputError
 
 
-def solve(
-    step: Step,
-    below: Below,
-    requirements: Requirements,
-    earlier: Sequence[Pins],
-    *,
-    bootstrap: bool,
-) -> Pins:
-    """`earlier` holds versions to keep where they still fit."""
-    needs = step.needs
-    below = tuple(locked for locked in below if locked.step.prefix == step.prefix)
-    asked = [*(locked.step.needs for locked in below), needs]
-    done = [locked.pins for locked in below]
+@dataclass(frozen=True)
+class Task:
+    stack: Stack
+    step: Step
+    below: Below
+    requirements: Requirements
+    earlier: Sequence[Pins]  # versions to keep where they still fit
+    describe: pip.Describe
+    bootstrap: bool
 
-    framework = _framework(asked[:-1])
-    own = fitting.Fitted()
-    if needs.requirements:
-        python = conda.python_version(line for pins in done for line in pins.conda)
-        own = fitting.fit(requirements, framework, python)
-        for note in own.notes:
-            console.say(note)
-        asked[-1] = needs = replace(needs, conda=(*needs.conda, *(c.text for c in own.conda)))
 
-    pins = _solve_conda(asked, done) if needs.conda else Pins()
-    if step.name == WORKLOAD_PACKAGES:
-        _require_one_build(pins, framework, needs)
-    if needs.pip or needs.requirements or pins.replaces:
-        wanted = _wanted(asked, own, requirements.options if needs.requirements else ())
-        preferred = pip.versions(line for each in earlier for line in each.pip)
-        environment = _environment(asked, [*done, pins])
-        lines, from_source = pip.solve(wanted, environment, preferred, needs.skip)
-        pins = replace(pins, pip=lines, from_source=from_source)
-    if needs.sources:
-        pins = replace(pins, sources=pip.sources(needs.sources, _environment(asked, [*done, pins])))
-    if needs.apt:
-        pins = replace(pins, apt=apt.solve(step.base, needs.apt, needs.components, bootstrap))
+def solve(task: Task) -> Pins:
+    step, solver = task.step, _Solver(task)
+    pins = solver.packages()
+    if step.needs.sources:
+        python = solver.python(pins)
+        pins = replace(pins, sources=pip.sources(step.needs.sources, python, step.needs.glibc))
+    if step.needs.apt:
+        needs = step.needs
+        pins = replace(pins, apt=apt.solve(step.base, needs.apt, needs.components, task.bootstrap))
     return pins
 
 
-def _solve_conda(asked: Sequence[Needs], done: Sequence[Pins]) -> Pins:
-    before = conda.installed(line for pins in done for line in pins.conda)
-    specs = [spec for needs in asked for spec in needs.conda]
-    cuda = next((needs.cuda for needs in reversed(asked) if needs.cuda), "")
-    lines = conda.difference(before, conda.solve(specs, before, cuda, asked[-1].glibc))
-    from_pip = pip.versions(line for pins in done for line in pins.pip)
-    return Pins(lines, replaces=tuple(sorted(from_pip.keys() & conda.python_packages(lines))))
+class _Solver:
+    def __init__(self, task: Task) -> None:
+        below = [locked for locked in task.below if locked.step.prefix == task.step.prefix]
+        self._task, self._needs = task, task.step.needs
+        self._asked = [locked.step.needs for locked in below]
+        self._done = [locked.pins for locked in below]
+        self._is_workloads = task.step.name == WORKLOAD_PACKAGES
+        has_framework = self._is_workloads or task.step is task.stack.framework
+        self._framework = Framework.of(self._asked, task.stack.published if has_framework else None)
+        self._own = self._fitted()
 
+    def python(self, *more: Pins) -> str:
+        return conda.python_version(line for pins in (*self._done, *more) for line in pins.conda)
 
-def _framework(below: Sequence[Needs]) -> dict[str, str]:
-    """The releases that the layers below fix."""
-    fixed = pip.versions(spec for needs in below for spec in (*needs.pip, *needs.provides))
-    named = {names.framework_of(names.on_pypi(name)): fixed[name] for name in fixed}
-    provided = pip.versions(pin for needs in below for pin in needs.provides)
-    return {
-        name: version
-        for name, version in named.items()
-        if name in names.FRAMEWORKS or name in map(names.on_pypi, provided)
-    }
+    def packages(self) -> Pins:
+        specs = [each.text for each in self._own.conda]
+        pins, required = self._both(specs)
+        if not self._is_workloads:
+            return pins
+        ours = self._framework
+        if ours.is_from_conda and (wanted := sorted(required & ours.companions.keys())):
+            self._done.append(self._companions(wanted))
+            pins, _ = self._both(specs)
+            pins = replace(pins, conda=conda.merged(self._done.pop().conda, pins.conda))
+        ours.require_alone(pins, specs)
+        cuda = self._task.stack.cuda
+        if cuda and self._brings_its_own_cuda():
+            framework.require_cuda(cuda, [*self._done, pins])
+        unbuilt = [line for line in pins.pip if cuda and pip.name_of(line) in pins.from_source]
+        found = {pip.name_of(line): line.split(" --hash")[0] for line in unbuilt}
+        extensions = [name for name in found if self._task.describe(found[name]).has_cuda]
+        return replace(pins, extensions=tuple(extensions))
 
-
-def _require_one_build(pins: Pins, framework: Mapping[str, str], needs: Needs) -> None:
-    added = conda.installed(line for line in pins.conda if not line.startswith("- "))
-    for name in added:
-        if (twin := names.framework_of(names.on_pypi(name))) in framework:
-            raise InputError(
-                f"The conda packages {', '.join(needs.conda)} would bring conda-forge's {name} "
-                f"over this cell's {twin} {framework[twin]}. List those that need it under `pip`."
+    def _fitted(self) -> fitting.Fitted:
+        needs, task = self._needs, self._task
+        if not self._is_workloads:
+            return fitting.Fitted(
+                pip=[Wanted(spec, "") for spec in needs.pip],
+                conda=[Wanted(spec, "", conda=True) for spec in needs.conda],
             )
+        files = task.requirements if needs.requirements else Requirements()
+        fitted = fitting.fit(files, needs, self._framework, self.python(), task.describe)
+        for note in fitted.notes:
+            console.say(note)
+        return fitted
 
+    def _brings_its_own_cuda(self) -> bool:
+        step = self._task.stack.framework
+        is_bare = step is not None and step.name == "python" and not step.needs.installs
+        return is_bare and self._task.step.base.suite is not None
 
-def _wanted(
-    asked: Sequence[Needs], own: fitting.Fitted, options: Sequence[Wanted]
-) -> pip.Requirements:
-    """With all that the steps below asked for, which must still hold."""
-    return pip.Requirements(
-        (
-            *(spec for needs in asked for spec in needs.pip),
-            *(each.text for each in own.pip),
-        ),
-        (
-            *(spec for needs in asked for spec in needs.constraints),
-            *(each.text for each in own.constraints),
-        ),
-        tuple(each.text for each in options),
-    )
+    def _both(self, specs: Sequence[str]) -> tuple[Pins, frozenset[str]]:
+        pins = self._conda(specs, self._needs.as_of * self._is_workloads) if specs else Pins()
+        if not (self._own.pip or self._needs.requirements or self._needs.as_of or pins.replaces):
+            return pins, frozenset()
+        found = self._pip(pins)
+        return replace(pins, pip=found.lines, from_source=found.from_source), found.names
 
+    def _companions(self, wanted: Sequence[str]) -> Pins:
+        specs = [self._framework.conda_spec(name) for name in wanted]
+        try:
+            pins = self._conda(specs, "")
+        except InputError as error:
+            raise InputError(
+                f"conda-forge has no {' with '.join(specs)} for this cell's build of PyTorch. "
+                "Add `source: pytorch` to the block, or on the CPU `source: pypi`."
+            ) from error
+        self._asked.append(replace(self._needs, conda=tuple(specs), pip=()))
+        return pins
 
-def _environment(asked: Sequence[Needs], done: Sequence[Pins]) -> pip.Environment:
-    installed: dict[str, str] = {}
-    for pins in done:
-        for name in conda.removed(pins.conda):
-            installed.pop(name, None)
-        installed |= conda.python_packages(pins.conda) | pip.versions(pins.pip)
-    return pip.Environment(
-        python=conda.python_version(line for pins in done for line in pins.conda),
-        glibc=asked[-1].glibc,
-        installed=installed,
-        provided=tuple(pin for needs in asked for pin in needs.provides),
-    )
+    def _conda(self, specs: Sequence[str], as_of: str) -> Pins:
+        before = conda.installed(line for pins in self._done for line in pins.conda)
+        everything = [*(spec for needs in self._asked for spec in needs.conda), *specs]
+        cuda = next((each.cuda for each in reversed([*self._asked, self._needs]) if each.cuda), "")
+        solved = conda.solve(everything, before, cuda, self._needs.glibc, as_of)
+        lines = conda.difference(before, solved)
+        from_pip = pip.versions(line for pins in self._done for line in pins.pip)
+        return Pins(lines, replaces=tuple(sorted(from_pip.keys() & conda.python_packages(lines))))
+
+    def _pip(self, added: Pins) -> pip.Solution:
+        installed: dict[str, str] = {}
+        for pins in (*self._done, added):
+            for name in conda.removed(pins.conda):
+                installed.pop(name, None)
+            installed |= conda.python_packages(pins.conda) | pip.versions(pins.pip)
+        problem = self._problem(self.python(added), installed)
+        try:
+            return pip.solve(problem, installed, self._needs.skip, self._task.describe)
+        except uv.Unsolvable as error:
+            raise InputError(self._blame(problem, str(error))) from None
+        except HostError as error:
+            build = self._framework.build
+            if not build or build.source != PYTORCH or mirrors.torch_index() not in str(error):
+                raise
+            raise HostError(
+                f"Cannot reach PyTorch's own index, which has torch {build.release}{build.suffix}. "
+                f"Set {mirrors.TORCH_INDEX_SETTING} to a mirror of it, or choose a build from "
+                f"elsewhere with the block's `source`.\n{error}"
+            ) from None
+
+    def _problem(self, python: str, installed: dict[str, str]) -> uv.Problem:
+        """With all that the steps below asked for, which must still hold."""
+        needs, own, ours, cuda = self._needs, self._own, self._framework, self._task.stack.cuda
+        asked, day = [*self._asked, needs], needs.as_of
+        packages = [
+            *(spec for each in self._asked for spec in each.pip),
+            *(w.text for w in own.pip),
+        ]
+        constraints = [spec for each in asked for spec in each.constraints]
+        constraints += [each.text for each in own.constraints]
+        if self._is_workloads and day:
+            packages += [name for name in dating.BROUGHT_BACK if name in {*installed, "setuptools"}]
+        if self._is_workloads and cuda and self._brings_its_own_cuda():
+            constraints.append(framework.runtime_constraint(cuda))
+        given = self._task.requirements.options if needs.requirements else ()
+        offered = [
+            f"{name}=={installed.get(name, version)}"
+            for name, version in pip.versions(ours.pins).items()
+        ]
+        return uv.Problem(
+            *(python, needs.glibc, packages),
+            constraints=constraints + ([] if ours.is_from_conda else ours.pins),
+            options=[*(each.text for each in given), *framework.index_options(ours.build)],
+            provided=[pin for each in asked for pin in each.provides],
+            offered=offered if ours.is_from_conda else (),
+            preferred=pip.versions(line for each in self._task.earlier for line in each.pip),
+            as_of=day,
+            later=dating.exceptions(day, python, ours.build, installed) if day else {},
+        )
+
+    def _blame(self, problem: uv.Problem, detail: str) -> str:
+        """The solver says "you require" of everything. This says who does."""
+        fixed = " and ".join(f"{n}=={v}" for n, v in self._framework.releases.items())
+        ours = [spec for needs in self._asked for spec in (*needs.pip, *needs.constraints)]
+        wanted = [*self._own.pip, *self._own.constraints]
+        wanted += [Wanted(spec, f"this cell's {fixed or 'framework'} needs") for spec in ours]
+        said = " ".join(re.findall(r"you require (.*?)(?:, we can|\.$)", detail, re.MULTILINE))
+        named = set(re.findall(r"[a-z][a-z0-9-]*", said))
+        places = [f"{w.where}: {w.text}" for w in wanted if w.where and w.name in named]
+        when = f", as of {problem.as_of}" * bool(problem.as_of)
+        first = f"These requirements cannot be installed on Python {problem.python}{when}"
+        return "\n".join([f"{first}{fixed and ', with '}{fixed}:", *places, detail])

@@ -1,16 +1,23 @@
 """Adds to a lock what its recipes lack."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from knowngood.images.lock.file import Lock, Pins
-from knowngood.images.lock.walk import Below, Inputs, entry, pins_of, shipped, walk
-from knowngood.matrix.layers import Base, Recipe, Stack, Step
+from knowngood.images.lock.walk import Below, Inputs, entry, pins_of, shipped, steps_of, walk
+from knowngood.matrix.layers import Recipe, Stack, Step
+from knowngood.matrix.layers.stack import WORKLOAD_PACKAGES
 from knowngood.system import console
-from knowngood.system.errors import KnownGoodError
+from knowngood.system.errors import HostError, InputError, KnownGoodError
+
+if TYPE_CHECKING:
+    from knowngood.images.lock.uv import Described
 
 ResolveBases = Callable[[str], str | None]
+# Asks a source package for its metadata, on top of a step. None: that step lacks its framework.
+Probe = Callable[[Lock, Stack, Step, str], "Described | None"]
 
 
 def missing(
@@ -20,8 +27,9 @@ def missing(
 
     @cache
     def is_locked(stack: Stack) -> bool:
-        unpinned = bases and any(base.reference not in lock.bases for base in _bases(stack))
-        return not unpinned and pins_of(lock, stack, source) is not None
+        pins = pins_of(lock, stack, source)
+        unpinned = (bases or stack.existing) and _bases(stack, pins or {}) - lock.bases.keys()
+        return pins is not None and not unpinned
 
     return [recipe.target.id for recipe in recipes if not is_locked(recipe.stack)]
 
@@ -33,9 +41,12 @@ def update(
     *,
     upgrade: bool = False,
     resolve_bases: ResolveBases | None = None,
+    resolve_existing: ResolveBases | None = None,
+    probe: Probe | None = None,
 ) -> Lock:
     """The lock with all it lacked. Targets that cannot be locked are in its `failures`."""
-    updater = _Updater(lock, source, upgrade, resolve_bases)
+    updater = _Updater(source, upgrade, resolve_bases, resolve_existing, probe)
+    updater.steps, updater.bases = dict(lock.steps), dict(lock.bases)
     attempt = cache(updater.attempt)
     failures = {recipe.target.id: error for recipe in recipes if (error := attempt(recipe.stack))}
     return Lock(updater.steps, updater.bases, failures)
@@ -51,46 +62,58 @@ def without_unused(lock: Lock, recipes: Iterable[Recipe], source: Inputs) -> Loc
             steps[key] = lock.steps[key]
         return entry(steps, step, key)
 
-    for stack in stacks:
-        walk(stack, source, keep)
-    used = {base.reference for stack in stacks for base in _bases(stack)}
+    used = {name for stack in stacks for name in _bases(stack, walk(stack, source, keep) or {})}
     bases = {reference: digest for reference, digest in lock.bases.items() if reference in used}
     return replace(lock, steps=steps, bases=bases)
 
 
-def _bases(stack: Stack) -> list[Base]:
-    """Those that the lock must pin, since their names carry no digest."""
-    return [s.base for s in stack.steps if not s.parent and "@" not in s.base.reference]
+def _bases(stack: Stack, pins: Mapping[str, Pins]) -> set[str]:
+    """The images that the lock must pin, since their names carry no digest."""
+    names = [step.base.reference for step in steps_of(stack, pins) if not step.parent]
+    return {name for name in (*names, stack.existing) if name and "@" not in name}
 
 
 class _Updater:
     def __init__(
-        self, lock: Lock, source: Inputs, upgrade: bool, resolve_bases: ResolveBases | None
+        self,
+        source: Inputs,
+        upgrade: bool,
+        resolve_bases: ResolveBases | None,
+        resolve_existing: ResolveBases | None,
+        probe: Probe | None,
     ) -> None:
-        self.steps, self.bases = dict(lock.steps), dict(lock.bases)
-        self._source, self._upgrade, self._resolve_bases = source, upgrade, resolve_bases
+        self.steps: dict[str, Pins] = {}
+        self.bases: dict[str, str] = {}
+        self._source, self._upgrade, self._probe = source, upgrade, probe
+        self._resolve_bases, self._resolve_existing = resolve_bases, resolve_existing
         self._fresh: set[str] = set()
         self._errors: dict[str, KnownGoodError] = {}
 
     def attempt(self, stack: Stack) -> KnownGoodError | None:
         try:
-            for base in _bases(stack):
-                self._pin_base(base.reference)
-            walk(stack, self._source, self._find)
+            self._lock(stack)
         except KnownGoodError as error:
             return error
         return None
+
+    def _lock(self, stack: Stack) -> None:
+        resolve = self._resolve_existing if stack.existing else self._resolve_bases
+        for reference in sorted(_bases(stack, {})):
+            self._pin_base(reference, resolve)
+        pins = walk(stack, self._source, partial(self._find, stack))
+        for reference in sorted(_bases(stack, pins or {})):
+            self._pin_base(reference, resolve)
 
     def _is_settled(self, key: str, present: bool) -> bool:
         if key in self._errors:
             raise self._errors[key]
         return key in self._fresh or (present and not self._upgrade)
 
-    def _pin_base(self, reference: str) -> None:
-        if not self._resolve_bases or self._is_settled(reference, reference in self.bases):
+    def _pin_base(self, reference: str, resolve: ResolveBases | None) -> None:
+        if not resolve or self._is_settled(reference, reference in self.bases):
             return
         try:
-            digest = self._resolve_bases(reference)
+            digest = resolve(reference)
         except KnownGoodError as error:
             self._errors[reference] = error
             raise
@@ -98,28 +121,47 @@ class _Updater:
         if digest:
             self.bases[reference] = digest
 
-    def _find(self, step: Step, key: str, below: Below) -> Pins:
+    def _find(self, stack: Stack, step: Step, key: str, below: Below) -> Pins:
         if not self._upgrade and (found := entry(self.steps, step, key)):
             return found
         if not self._is_settled(key, key in self.steps):
             seed = None if self._upgrade else shipped().steps.get(key)
             try:
-                self.steps[key] = seed or self._solve(step, below)
+                self.steps[key] = seed or self._solve(stack, step, below)
             except KnownGoodError as error:
                 self._errors[key] = error
                 raise
             self._fresh.add(key)
         return self.steps[key]
 
-    def _solve(self, step: Step, below: Below) -> Pins:
-        from knowngood.images.lock.solve import solve  # slow to import, and seldom needed
+    def _solve(self, stack: Stack, step: Step, below: Below) -> Pins:
+        from knowngood.images.lock.solve import Task, solve  # slow to import, and seldom needed
 
         console.say(f"Locking the packages of the {step.name} layer")
         earlier = [pins for key, pins in self.steps.items() if key.rpartition("-")[0] == step.name]
-        return solve(
-            step,
-            below,
-            self._source.requirements,
-            earlier if step.needs.requirements and not self._upgrade else [],
+        task = Task(
+            *(stack, step, below, self._source.requirements),
+            earlier=earlier if step.name == WORKLOAD_PACKAGES and not self._upgrade else [],
+            describe=cache(partial(self._describe, stack, step)),
             bootstrap=self._resolve_bases is None,
+        )
+        return solve(task)
+
+    def _describe(self, stack: Stack, step: Step, spec: str) -> "Described":
+        """On the cell's Python alone; and if the package imports the framework, above that."""
+        assert step.parent
+        if self._probe is None:
+            raise HostError(f"Only a container engine can tell what {spec} requires.")
+        earlier = stack.steps[: stack.steps.index(step)]
+        python = next((s for s in earlier if s.name == "interpreter"), step.parent)
+        plain = [s for s in earlier if not s.for_extensions]
+        compilers = [replace(s, for_extensions=False) for s in earlier if s.for_extensions]
+        for steps, top in ((plain, python), (plain + compilers, step.parent)):
+            below = replace(stack, steps=tuple(steps))
+            self._lock(below)
+            if found := self._probe(Lock(self.steps, self.bases), below, top, spec):
+                return found
+        raise InputError(
+            f"{spec} imports a framework as it builds, which this cell does not have yet. "
+            "Name that as the block's `framework`."
         )

@@ -14,6 +14,7 @@ from typing import Protocol
 from knowngood.images.lock.file import Lock, Pins
 from knowngood.images.lock.requirements import Requirements
 from knowngood.matrix.layers import Needs, Stack, Step
+from knowngood.matrix.layers.stack import WORKLOAD_PACKAGES
 from knowngood.resources import LAYERS
 
 SHIPPED = LAYERS.parent.parent / "matrix.lock"
@@ -42,7 +43,9 @@ def walk(
 ) -> dict[str, Pins] | None:
     """Each step's pins by its name, from `find`; None as soon as that has none."""
     chains: dict[str, Below] = {}
-    for step in stack.steps:
+    for step in sorted(stack.steps, key=lambda step: step.for_extensions):
+        if step.for_extensions and not chains[WORKLOAD_PACKAGES][-1].pins.extensions:
+            break
         below = chains[step.parent.name] if step.parent else ()
         if step.needs.installs or step.needs.provides:
             key = _key(step, below, source)
@@ -52,6 +55,12 @@ def walk(
             below = (*below, Locked(step, key, pins))
         chains[step.name] = below
     return {locked.step.name: locked.pins for chain in chains.values() for locked in chain}
+
+
+def steps_of(stack: Stack, pins: Mapping[str, Pins]) -> list[Step]:
+    """Those that count, given what is locked."""
+    has_extensions = any(each.extensions for each in pins.values())
+    return [step for step in stack.steps if has_extensions or not step.for_extensions]
 
 
 def pins_of(lock: Lock, stack: Stack, source: Inputs) -> dict[str, Pins] | None:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -79,7 +78,7 @@ class Wanted:
 class Computed:
     """A project whose setup.py works its dependencies out, so that only running it tells."""
 
-    folder: Path
+    shown: str  # its folder, from the code's
     extras: tuple[str, ...]
     where: str
     digest: str  # of the files that say how

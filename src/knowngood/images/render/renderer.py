@@ -1,12 +1,14 @@
 """Renders each stack once; a GPU generation then costs one replacement and one hash."""
 
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from knowngood.cuda import compat
-from knowngood.images.lock import Lock, Pins, pins_of
+from knowngood.images.lock import Lock, Pins, pins_of, steps_of
 from knowngood.images.render import dockerfile
 from knowngood.images.render.context import Context
 from knowngood.images.render.settings import links
@@ -39,7 +41,10 @@ class Renderer:
         self._stacks: dict[Stack, _Shared | None] = {}
         self._subjects = Subjects(lock, source, image_name)
         self._folders: dict[Path, Tree] = {}
-        self._settings = Tree.of_texts({"workload.json": source.settings})
+        texts = {"workload.json": source.settings}
+        if source.workload.build:
+            texts["build.json"] = json.dumps(source.workload.model_dump(include={"build", "env"}))
+        self._settings = Tree.of_texts(texts)
 
     def is_locked(self, recipe: Recipe) -> bool:
         return self._shared(recipe.stack) is not None
@@ -83,30 +88,52 @@ class Renderer:
         return self._stacks[stack]
 
     def _assemble(self, stack: Stack, pins: Mapping[str, Pins]) -> _Shared:
-        compiles = any(dockerfile.compiles(step, pins.get(step.name)) for step in stack.steps)
-        steps = [step for step in stack.steps if compiles or step.name != COMPILER]
+        assert stack.framework
+        workload = self._source.workload
+        compiles = workload.build or any(
+            dockerfile.compiles(step, pins.get(step.name)) for step in stack.steps
+        )
+        steps = [step for step in steps_of(stack, pins) if compiles or step.name != COMPILER]
         probe = self._folder(stack.framework.folder).entries.get(_PROBE)
+        stages = self._stages(stack, steps, pins)
         trees = {
             ".": self._settings,
-            "workload": self._source.code.with_parents_of(links(self._source.workload)),
+            "workload": self._source.code.with_parents_of(links(workload)),
             "probe": Tree({_PROBE: probe} if probe else {}),
         }
+        origin = _ORIGIN.format(stack.steps[-1].base.arg)
+        return _Shared(f"{stages.text}\n\n{origin}", stages.bases, {**trees, **stages.trees})
+
+    def question(self, stack: Stack, top: Step, spec: str) -> Context:
+        """A context that asks a source package, or the project at `./FOLDER`, for its metadata."""
+        stages = self._stages(stack, stack.steps, pins_of(self._lock, stack, self._source) or {})
+        options = [each.text for each in self._source.requirements.options]
+        trees = {"question": Tree.of_texts({"pip.txt": "\n".join([*options, spec])})}
+        if spec.startswith("./"):
+            trees["question/code"] = self._source.code
+        text = f"{stages.text}\n\n{dockerfile.probe(stack.steps, top)}"
+        # Nothing is compiled, so any GPU that the toolkit knows will do.
+        sm = "80" if stack.cuda and compat.can_target(stack.cuda, "sm80") else "70"
+        return Context(text.replace(SM, sm), "", stages.bases, {**stages.trees, **trees})
+
+    def _stages(self, stack: Stack, steps: Sequence[Step], pins: Mapping[str, Pins]) -> _Shared:
+        trees: dict[str, Tree] = {}
+        compilers = dockerfile.compilers(steps)
         bases = tuple(self._pinned(step.base) for step in steps if not step.parent)
         parts = ["\n".join(f"ARG {base.arg}={base.reference}" for base in bases)]
         for step in steps:
-            own = self._files(step, pins.get(step.name))
+            own = self._files(stack, step, pins.get(step.name))
             trees.update(own)
             has_files = f"layers/{step.name}" in own
-            parts.append(dockerfile.stage(step, pins.get(step.name), has_files=has_files))
-        parts.append(_ORIGIN.format(stack.steps[-1].base.arg))
-        text = "\n\n".join(parts)
-        return _Shared(text, bases, trees)
+            parts.append(
+                dockerfile.stage(step, pins.get(step.name), compilers, has_files=has_files)
+            )
+        return _Shared("\n\n".join(parts), bases, trees)
 
     def _pinned(self, base: Base) -> Base:
-        digest = self._lock.bases.get(base.reference)
-        return replace(base, reference=f"{base.reference}@{digest}") if digest else base
+        return replace(base, reference=self._lock.pinned(base.reference))
 
-    def _files(self, step: Step, pins: Pins | None) -> dict[str, Tree]:
+    def _files(self, stack: Stack, step: Step, pins: Pins | None) -> dict[str, Tree]:
         trees = {f"entrypoints/{name}": self._folder(ENTRYPOINTS / name) for name in step.bundles}
         if "supervisor" in step.bundles:
             trees["entrypoints/shared"] = Tree.of_texts(shared_modules())
@@ -115,7 +142,13 @@ class Renderer:
         if pins and step.needs.installs:
             given = self._source.requirements.options if step.needs.requirements else ()
             options = [each.text for each in given]
+            is_tagged = any(re.match(r"torch\w*==\S+\+", line) for line in pins.pip)
             lists = {
+                "torch_pages.txt": stack.published.index_pages
+                if stack.published and is_tagged
+                else (),
+                "from_source.txt": pins.from_source,
+                "extensions.txt": pins.extensions,
                 "conda.txt": pins.conda,
                 "pip.txt": pins.pip and (*options, *pins.pip),
                 "replaces.txt": pins.replaces,

@@ -99,7 +99,9 @@ class Subjects:
         locked = {step.name: pins[step.name] for step in steps if step.name in pins}
         bases = {step.base.reference for step in steps if step.name in locked or step is steps[-1]}
         settings = _stated(
+            existing=stack.existing and self._lock.pinned(stack.existing),
             prepare=workload.prepare,
+            build=workload.build if steps else None,
             env=workload.env,
             base=sorted(f"{name}@{self._lock.bases.get(name, '')}".rstrip("@") for name in bases),
         )
@@ -109,10 +111,10 @@ class Subjects:
             layers |= _files_of(step)
         packages = _packages(steps, locked)
         exact = sorted(each.digest for each in locked.values() if each.to_json())
-        parts = {"settings": settings, "layers": layers, "code": self._source.code.digest}
-        return _Shared(
-            settings, layers, packages, _is_own(stack.framework), hash_of(parts | {"pins": exact})
-        )
+        code = "" if stack.existing else self._source.code.digest
+        parts = {"settings": settings, "layers": layers, "code": code}
+        is_own = stack.framework is not None and _is_own(stack.framework)
+        return _Shared(settings, layers, packages, is_own, hash_of(parts | {"pins": exact}))
 
 
 def _stated(**values: object) -> dict[str, str]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from knowngood.cuda import compat
+from knowngood.cuda.catalogue import FrameworkBuild
 from knowngood.matrix.layers import layer
 from knowngood.matrix.layers.layer import Layer
-from knowngood.matrix.layers.recipe import Recipe, Stack, Unavailable
-from knowngood.matrix.layers.stack import SM, Request, assemble
+from knowngood.matrix.layers.recipe import Recipe, Request, Stack, Unavailable
+from knowngood.matrix.layers.stack import SM, assemble
 from knowngood.matrix.target import Target
 from knowngood.matrix.workload import Workload
 from knowngood.resources import LAYERS
@@ -35,8 +36,13 @@ class Catalog:
     def canonical(self, name: str) -> str | None:
         return self._names.get(name.strip().lower())
 
-    def resolve(self, target: Target, workload: Workload | None) -> Recipe:
-        stack = self._stack(Request.of(target, workload))
+    def resolve(
+        self, target: Target, workload: Workload | None, own_builds: tuple[FrameworkBuild, ...] = ()
+    ) -> Recipe:
+        if target.is_foreign:
+            stack = Stack(release=target.version or "", cuda=target.cuda, existing=target.existing)
+            return Recipe(target, stack, None)
+        stack = self._stack(Request.of(target, workload, own_builds))
         if target.cuda is None or not stack.archs:
             return Recipe(target, stack, None)
         if any(SM in arch for arch in stack.archs):

@@ -10,7 +10,7 @@ from packaging.specifiers import SpecifierSet
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from knowngood.matrix import document
-from knowngood.matrix.values import Line, Many, matching
+from knowngood.matrix.values import Line, Many, Source, matching
 from knowngood.system.errors import InputError, did_you_mean
 from knowngood.system.text import read_text
 
@@ -37,6 +37,7 @@ class Build(BaseModel, frozen=True, extra="forbid"):
 
     cuda: Many[Cuda] = ()
     base: bool | None = None
+    source: Many[Source] = ()
     release: Version = ""
     releases: Versions = ""
     python: Version = ""
@@ -65,6 +66,7 @@ class Build(BaseModel, frozen=True, extra="forbid"):
     provides: Lines = ()
     constraints: Lines = ()
     remove: Lines = ()
+    dated: bool = False
 
     nvcc: Version = ""
     archs: Lines = ()
@@ -82,6 +84,7 @@ class Build(BaseModel, frozen=True, extra="forbid"):
 class _Top(Build, frozen=True):
     version: int
     framework: bool = False
+    catalogue: bool = False
     aliases: Lines = ()
     builds: Annotated[Many[dict[str, Any]], Field(min_length=1)] = ({},)
 
@@ -102,6 +105,7 @@ class Layer:
     aliases: tuple[str, ...]
     builds: tuple[Build, ...]
     fragments: Mapping[str, str]  # by `dockerfile` key; "" is the folder's Dockerfile, if any
+    catalogue: bool = False  # its rows install the catalogue's builds
 
     @property
     def file(self) -> Path:
@@ -132,7 +136,9 @@ def load(folder: Path) -> Layer:
     shared = {key: value for key, value in given.items() if key in _BUILD_KEYS}
     builds = [check(Build, shared | row, "builds", n) for n, row in enumerate(top.builds)]
     fragments = {name: _fragment(folder, name) for name in {row.dockerfile for row in builds}}
-    return Layer(folder.name, folder, top.framework, top.aliases, tuple(builds), fragments)
+    return Layer(
+        folder.name, folder, top.framework, top.aliases, tuple(builds), fragments, top.catalogue
+    )
 
 
 def fill(text: str, values: Mapping[str, str], where: Path) -> str:

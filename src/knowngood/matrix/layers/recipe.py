@@ -1,9 +1,13 @@
 """What the layers come to for one image, with every choice made."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
+from knowngood.cuda.catalogue import FrameworkBuild
 from knowngood.matrix.target import Target
+from knowngood.matrix.workload import OCRFIX, Workload
 from knowngood.system.errors import KnownGoodError
 
 PORTABLE_GLIBC = "2.28"  # packages are chosen for this, so that they fit other base images too
@@ -16,6 +20,57 @@ class Unavailable(KnownGoodError):
         super().__init__(reason)
         self.reason = reason
         self.cause = cause
+
+
+class Request(NamedTuple):
+    """All that a stack depends on. The GPU is not part of it."""
+
+    framework: str
+    release: str | None
+    cuda: str | None
+    base: str | None
+    ocrfix: bool = True
+    python: str | None = None
+    conda: tuple[str, ...] = ()
+    apt: tuple[str, ...] = ()
+    requirements: bool = False
+    pip: tuple[str, ...] = ()
+    as_of: date | None = None
+    compiler: bool = False
+    builds: bool = False
+    source: str | None = None
+    own_builds: tuple[FrameworkBuild, ...] = ()
+
+    @property
+    def has_packages(self) -> bool:
+        return any((self.conda, self.apt, self.pip, self.requirements, self.as_of, self.builds))
+
+    @property
+    def minor_python(self) -> str | None:
+        return self.python and ".".join(self.python.split(".")[:2])
+
+    @classmethod
+    def of(
+        cls, target: Target, work: Workload | None, own_builds: tuple[FrameworkBuild, ...] = ()
+    ) -> "Request":
+        ocrfix, work = work is None, work or OCRFIX
+        return cls(
+            framework=target.framework,
+            release=target.version,
+            cuda=target.cuda,
+            base=target.base,
+            ocrfix=ocrfix,
+            python=target.python or work.python,
+            conda=work.conda + target.conda,
+            apt=work.apt + target.apt,
+            requirements=bool(work.requirements),
+            pip=work.pip + target.pip,
+            as_of=work.as_of,
+            compiler=work.compiler,
+            builds=bool(work.build),
+            source=target.source,
+            own_builds=own_builds,
+        )
 
 
 @dataclass(frozen=True)
@@ -40,10 +95,11 @@ class Needs:
     requirements: bool = False  # the workload's requirements files as well
     cuda: str = ""
     glibc: str = PORTABLE_GLIBC
+    as_of: str = ""  # a day
 
     @property
     def installs(self) -> bool:
-        return bool(self.conda or self.pip or self.apt or self.sources or self.requirements)
+        return any((self.conda, self.pip, self.apt, self.sources, self.requirements, self.as_of))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,21 +119,26 @@ class Step:
     fragment: str
     revision: int = 0  # raised when a change to a shipped layer's text can change a result
     tool: bool = False  # its packages are knowngood's own, and no part of what is tested
+    for_extensions: bool = False  # it counts only if a locked package has GPU code to compile
 
 
 @dataclass(frozen=True, eq=False)
 class Stack:
     """All that the GPU generations of one framework and CUDA version share."""
 
-    steps: tuple[Step, ...]  # each after those it depends on; the last is the image. May be empty
-    framework: Step
-    release: str
-    nvcc: str
-    archs: tuple[str, ...]
-    gpu_libraries: tuple[str, ...]
-    optional_libraries: tuple[str, ...]
-    size: int
-    minutes: int
+    # Each after those that it depends on; the last is the image. The user's own image has none.
+    steps: tuple[Step, ...] = ()
+    framework: Step | None = None
+    release: str = ""
+    nvcc: str = ""
+    archs: tuple[str, ...] = ()
+    gpu_libraries: tuple[str, ...] = ()
+    optional_libraries: tuple[str, ...] = ()
+    size: int = 0
+    minutes: int = 0
+    cuda: str | None = None
+    published: FrameworkBuild | None = None
+    existing: str | None = None
 
 
 @dataclass(frozen=True)

@@ -3,100 +3,99 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
+from knowngood.cuda.catalogue import FrameworkBuild
 from knowngood.matrix.layers.choose import choose, within
 from knowngood.matrix.layers.layer import Build, Layer, fill
-from knowngood.matrix.layers.recipe import PORTABLE_GLIBC, Base, Needs, Stack, Step, Unavailable
-from knowngood.matrix.target import Target
-from knowngood.matrix.workload import OCRFIX, Workload
+from knowngood.matrix.layers.published import choose_published, python_for
+from knowngood.matrix.layers.recipe import (
+    PORTABLE_GLIBC,
+    Base,
+    Needs,
+    Request,
+    Stack,
+    Step,
+    Unavailable,
+)
 from knowngood.system.errors import InputError, did_you_mean
 
 SM = "{{ sm }}"
 MOUNTS = "{{ mounts }}"
-INSTALLER, COMPILER, WORKLOAD_PACKAGES = "installer", "compiler", "workload-packages"
+COMPILERS = "{{ compilers }}"
+INSTALLER, COMPILER, TOOLKIT = "installer", "compiler", "toolkit"
+WORKLOAD_PACKAGES, WORKLOAD_BUILD = "workload-packages", "workload-build"
 _COPIES_ON_DISK = 3.5  # the layer, its compressed form, the downloads, and the loaded image
 _GLIBC = {"bullseye": "2.31", "bookworm": "2.36", "trixie": "2.40"}
 _REFERENCE = re.compile(r"[A-Za-z0-9][\w.:/@-]*", re.ASCII)
-
-
-class Request(NamedTuple):
-    """All that a stack depends on. The GPU is not part of it."""
-
-    framework: str
-    release: str | None
-    cuda: str | None
-    base: str | None
-    ocrfix: bool = True
-    python: str | None = None
-    conda: tuple[str, ...] = ()
-    apt: tuple[str, ...] = ()
-    requirements: bool = False
-    pip: tuple[str, ...] = ()
-
-    @property
-    def has_packages(self) -> bool:
-        return bool(self.conda or self.apt or self.pip or self.requirements)
-
-    @classmethod
-    def of(cls, target: Target, work: Workload | None) -> "Request":
-        ocrfix, work = work is None, work or OCRFIX
-        return cls(
-            framework=target.framework,
-            release=target.version,
-            cuda=target.cuda,
-            base=target.base,
-            ocrfix=ocrfix,
-            python=target.python or work.python,
-            conda=work.conda + target.conda,
-            apt=work.apt + target.apt,
-            requirements=bool(work.requirements),
-            pip=work.pip + target.pip,
-        )
 
 
 def assemble(layers: Mapping[str, Layer], request: Request) -> Stack:
     if request.python and not within(request.python, ">=3.6"):
         raise Unavailable(f"Images have Python 3.6 or later, not {request.python}.")
     name, release, cuda, base, *_ = request
-    python = request.python and ".".join(request.python.split(".")[:2])
-    build = choose(layers[name], name, cuda, bool(base), release, python)
-    assembly = _Assembly(layers, request, build)
+    published = None
+    if layers[name].catalogue:
+        if request.ocrfix and name != "torch":
+            raise Unavailable(f'ocrfix has no trainer for {name}. Add a "workload" of your own.')
+        published, build = choose_published(layers[name], request)
+    elif request.source:
+        raise Unavailable(f'{name} is not in the catalogue, so it takes no "source".')
+    else:
+        build = choose(layers[name], name, cuda, bool(base), release, request.minor_python)
+    assembly = _Assembly(layers, request, build, published)
 
     top = framework = assembly.add(name)
+    if request.compiler:
+        top = assembly.add("kept-compiler", top)
     if request.has_packages:
         top = assembly.add_workload_packages(top)
     for later in (build.then, "versions", "supervisor", "ocrfix" * request.ocrfix, "workload"):
         if later:
             top = assembly.add(later, top)
+    if request.builds:
+        assembly.add(WORKLOAD_BUILD, top)
     return Stack(
         steps=tuple(assembly.steps.values()),
         framework=framework,
         release=assembly.values["release"],
         nvcc=assembly.values["nvcc"],
-        archs=assembly.filled(layers[name], build.archs),
+        archs=published.archs if published else assembly.filled(layers[name], build.archs),
         gpu_libraries=build.gpu_libraries if cuda else (),
         optional_libraries=build.optional_libraries if cuda else (),
         size=int(sum(row.size for row in assembly.rows) * _COPIES_ON_DISK * 1e9),
         minutes=sum(row.minutes for row in assembly.rows),
+        cuda=cuda,
+        published=published,
     )
 
 
 class _Assembly:
-    def __init__(self, layers: Mapping[str, Layer], request: Request, build: Build) -> None:
-        self.layers, self.request, self.build = layers, request, build
+    def __init__(
+        self,
+        layers: Mapping[str, Layer],
+        request: Request,
+        build: Build,
+        published: FrameworkBuild | None,
+    ) -> None:
+        self.layers, self.request, self.build, self.published = layers, request, build, published
         self.steps: dict[str, Step] = {}
         self.rows: list[Build] = []
         self._open: list[str] = []
+        release = request.release or build.release
+        if published:
+            release = release.partition("+")[0] or published.release
         self.values = {
             "framework": request.framework,
-            "release": request.release or build.release,
-            "python": request.python or build.python or "3.11",
+            "release": release,
+            "suffix": published.suffix if published else "",
+            "python": request.python or python_for(build, published, request.as_of),
             "cuda": request.cuda or "",
             "cuda_major": (request.cuda or "").partition(".")[0],
+            "cuda_digits": (request.cuda or "").replace(".", ""),
             "base": request.base or "",
             "sm": SM,
             "mounts": MOUNTS,
+            "compilers": COMPILERS,
             **build.values,
         }
         self.values["nvcc"] = fill(build.nvcc, self.values, layers[request.framework].file)
@@ -117,20 +116,33 @@ class _Assembly:
 
     def add_workload_packages(self, below: Step) -> Step:
         request = self.request
-        if request.requirements or request.pip:
+        if request.requirements or request.pip or request.builds:
             self.add(COMPILER)
+            if request.cuda:
+                self._add_toolkit()
         step = self.add(WORKLOAD_PACKAGES, below)
         needs = replace(
             step.needs,
             conda=step.needs.conda + request.conda,
             pip=step.needs.pip + request.pip,
             apt=step.needs.apt + request.apt,
-            requirements=request.requirements,
+            requirements=request.requirements or request.builds,
+            as_of=request.as_of.isoformat() if request.as_of else "",
             cuda=(request.cuda or "") if request.conda else step.needs.cuda,
             glibc=_GLIBC.get(step.base.suite or "", PORTABLE_GLIBC),
         )
         self.steps[step.name] = replace(step, needs=needs)
         return self.steps[step.name]
+
+    def _add_toolkit(self) -> None:
+        """Without `build`, only the lock can tell whether any package needs it."""
+        self.add(INSTALLER)
+        steps, rows = len(self.steps), len(self.rows)
+        self.add(TOOLKIT)
+        if not self.request.builds:
+            del self.rows[rows:]
+            for name in list(self.steps)[steps:]:
+                self.steps[name] = replace(self.steps[name], for_extensions=True)
 
     def _layer(self, name: str) -> Layer:
         asker = self.layers[self._open[-1] if self._open else self.request.framework].file
@@ -173,7 +185,8 @@ class _Assembly:
         )
 
     def _needs(self, layer: Layer, row: Build, values: Mapping[str, str]) -> Needs:
-        shared = {name: value for name, value in values.items() if name not in ("sm", "mounts")}
+        shared = {name: value for name, value in values.items() if "{{" not in value}
+        day = self.published.settled if self.published and row.dated else None
 
         def filled(lines: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(fill(line, shared, layer.file) for line in lines)
@@ -188,6 +201,7 @@ class _Assembly:
             provides=tuple(f"{name}=={values['release']}" for name in row.provides),
             constraints=filled(row.constraints),
             cuda=values["cuda"] if row.conda and row.cuda else "",
+            as_of=day.isoformat() if day else "",
         )
 
 

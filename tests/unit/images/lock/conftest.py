@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import shutil
 import zipfile
+from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -13,8 +16,8 @@ class Mirrors:
     def __init__(self, folder):
         self.folder, self.records = folder, {}
 
-    def wheel(self, name, version, *requires):
-        folder = self.folder / "simple" / name
+    def wheel(self, name, version, *requires, day="2020-01-01", index="simple"):
+        folder = self.folder / index / name
         folder.mkdir(parents=True, exist_ok=True)
         lines = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
         lines += [f"Requires-Dist: {each}" for each in requires]
@@ -23,13 +26,23 @@ class Mirrors:
             wheel.writestr(f"{stem}.dist-info/METADATA", "\n".join(lines))
             wheel.writestr(f"{stem}.dist-info/WHEEL", "Wheel-Version: 1.0")
             wheel.writestr(f"{stem}.dist-info/RECORD", "")
-        links = [
-            f'<a href="{path.name}#sha256={hashlib.sha256(path.read_bytes()).hexdigest()}">x</a>'
-            for path in folder.glob("*.whl")
-        ]
-        (folder / "index.html").write_text("\n".join(links))
+        self._list(folder / f"{stem}-py3-none-any.whl", day)
 
-    def conda(self, name, version, *depends, build="0"):
+    def sdist(self, name, version, setup_py):
+        folder = self.folder / "simple" / name
+        (folder / f"{name}-{version}").mkdir(parents=True)
+        (folder / f"{name}-{version}/setup.py").write_text(setup_py)
+        made = shutil.make_archive(
+            folder / f"{name}-{version}", "gztar", folder, f"{name}-{version}"
+        )
+        self._list(Path(made), "2020-01-01")
+
+    def _list(self, path, day):
+        link = f"{quote(path.name)}#sha256={hashlib.sha256(path.read_bytes()).hexdigest()}"
+        with path.with_name("index.html").open("a") as page:
+            print(f'<a href="{link}" data-upload-time="{day}T12:00:00Z">x</a>', file=page)
+
+    def conda(self, name, version, *depends, build="0", year=2023):
         file = f"{name}-{version}-{build}.conda"
         self.records[file] = {
             "name": name,
@@ -38,7 +51,7 @@ class Mirrors:
             "build_number": 0,
             "depends": depends,
             "subdir": "linux-64",
-            "timestamp": 1_700_000_000_000,
+            "timestamp": (year - 1970) * 31_557_600_000,
             "sha256": hashlib.sha256(file.encode()).hexdigest(),
         }
         for subdir, records in (("linux-64", self.records), ("noarch", {})):

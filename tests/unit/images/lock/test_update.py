@@ -7,6 +7,7 @@ import pytest
 
 from knowngood.images import lock
 from knowngood.images.lock import Lock
+from knowngood.images.lock.uv import Described
 from knowngood.images.lock.walk import SHIPPED
 from knowngood.matrix import file
 from knowngood.matrix.layers import Catalog
@@ -59,7 +60,8 @@ def test_the_shipped_matrix_is_locked_exactly_and_names_no_host():
 def test_a_new_project_is_seeded_without_a_solve(tmp_path, monkeypatch):
     monkeypatch.setattr("knowngood.images.lock.solve.solve", None)
     catalog, code = Catalog.load(tmp_path), source(tmp_path)
-    recipes = [catalog.resolve(target(name), None) for name in catalog.frameworks]
+    shipped = ("dynet", "marian", "paddle", "python", "seq2seqsharp", "torch")
+    recipes = [catalog.resolve(target(name), None) for name in shipped]
     assert len(lock.missing(Lock(), recipes, code)) == len(recipes)
     assert lock.missing(lock.update(Lock(), recipes, code), recipes, code) == []
 
@@ -259,8 +261,12 @@ def test_an_environment_file_takes_python_packages_from_pip(project, torch, mirr
     assert "the cell has Python 3.12.1" in said
 
 
-def test_a_setup_py_that_must_be_run_is_not_taken_for_one_with_no_dependencies(project):
+def test_a_setup_py_that_must_be_run_is_asked_in_a_container(project, mirrors):
     code = "from setuptools import setup\nimport plan\nsetup(install_requires=plan.today())"
     write(project.folder, {"setup.py": code})
     assert project.update("", file="setup.py") is None
-    assert re.search(r"setup\.py.*worked out as it runs", project.failure)
+    assert "Only a container engine can tell" in project.failure
+    mirrors.wheel("a", "1.0")
+    requires = ["a", "b; extra == 'docs'", "c; sys_platform == 'win32'"]
+    answer = Described("mine", "1", requires)
+    assert project.update("", file="setup.py", probe=lambda *_: answer) == ["a==1.0"]

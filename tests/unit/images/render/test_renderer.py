@@ -101,7 +101,7 @@ def test_users_text_stays_out_of_the_dockerfile(tmp_path):
     assert json.loads((tmp_path / "out/workload.json").read_text())["env"] == {"A": text}
     assert quote(text) == r'"a\" RUN boom \$HOME \\"'
     for cell in (target(base="a\nRUN b"), target("torch", version="2.5+a;b")):
-        with pytest.raises(KnownGoodError, match=r"not the name of an image|no build"):
+        with pytest.raises(KnownGoodError, match=r"not the name of an image|not the build"):
             render(tmp_path, cell)
 
 

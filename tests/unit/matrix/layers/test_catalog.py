@@ -23,8 +23,10 @@ def names(recipe):
 
 
 def test_frameworks_have_the_names_people_use(catalog):
-    assert catalog.frameworks == ("dynet", "marian", "paddle", "python", "seq2seqsharp", "torch")
-    spelt = ["PyTorch", "DyNet", "PaddlePaddle", " torch ", "interpreter", "tensorflow"]
+    assert " ".join(catalog.frameworks) == (
+        "dynet jax marian paddle python seq2seqsharp tensorflow torch"
+    )
+    spelt = ["PyTorch", "DyNet", "PaddlePaddle", " torch ", "interpreter", "theano"]
     assert list(map(catalog.canonical, spelt)) == ["torch", "dynet", "paddle", "torch", None, None]
 
 
@@ -59,7 +61,7 @@ def test_a_pinned_release_picks_its_row(catalog):
     ("cell", "python", "reason"),
     [
         (target("marian", "11.1", "sm86"), None, "no build for CUDA 11.1. .*: cpu, 12.1\\."),
-        (target("torch", "11.1", "sm86", "2.5.1"), None, "has: 1.9.1. 2.5.1 .*: cpu, 11.8, 12.4"),
+        (target("torch", "11.1", "sm86", "2.5.1"), None, "1.8.0 to 1.10.2. .*: cpu, 11.8, 12.0"),
         (target("dynet", version="2.0"), None, "dynet 2.0 has no build for the CPU"),
         (target("dynet", "11.10", "sm86"), None, "no build for CUDA 11.10"),
         (target("dynet"), "3.11", "Python 3.11. Set workload.python to one of: 3.8"),
@@ -90,7 +92,8 @@ def test_a_base_image_replaces_the_os_and_cuda_layers(catalog):
 
 def test_every_shipped_row_resolves(catalog):
     for name in catalog.frameworks:
-        for row in layer.load(LAYERS / name).builds:
+        described = layer.load(LAYERS / name)
+        for row in () if described.catalogue else described.builds:
             for cuda in row.cuda:
                 place = {"cpu": (None, "cpu"), "any": ("12.4", "sm80")}.get(cuda, (cuda, "sm75"))
                 recipe = catalog.resolve(

@@ -8,8 +8,9 @@ import threading
 
 import pytest
 
-from knowngood.images.lock import pip
+from knowngood.images.lock import uv
 from knowngood.resources import LAYERS
+from knowngood.system import mirrors
 from tests.support.recipes import write
 
 CONTENT = b"a package"
@@ -124,4 +125,6 @@ def test_bytecode_that_no_two_builds_would_share_is_noticed(code, varies):
 
 def test_building_tells_uv_all_that_locking_does():
     script = (LAYERS / "installer/pip_packages.py").read_text()
-    assert all(f'"{theirs}": "{own}"' in script for theirs, own in pip.UV_NAMES.items())
+    assert all(f'"{theirs}": "{own}"' in script for theirs, own in uv.UV_NAMES.items())
+    assert f'"{mirrors.TORCH_INDEX}"' in script
+    assert f'"{mirrors.TORCH_INDEX_SETTING}"' in script

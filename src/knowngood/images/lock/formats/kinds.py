@@ -12,7 +12,7 @@ from knowngood.images.lock.formats.lock_files import Pipfile, PipfileLock, Poetr
 from knowngood.images.lock.formats.pip_lines import RequirementsFile
 from knowngood.images.lock.formats.pyproject import Poetry, Pyproject
 from knowngood.images.lock.formats.setuptools_files import SetupCfg, SetupPy
-from knowngood.images.lock.wanted import Requirements
+from knowngood.images.lock.wanted import Requirements, Wanted
 from knowngood.system.errors import InputError
 from knowngood.system.text import read_text
 
@@ -61,10 +61,20 @@ class Reading(Found):
             self.notes.append(f"{asker}: left out {shown}, where there is no Python project.")
             return
         self.notes.append(
-            f"{asker}: locking what {shown} depends on. It is not installed itself: if it is not "
-            "imported from the code's folder, add it to PYTHONPATH in workload.env."
+            f"{asker}: locking what {shown} depends on. To install it as well, put "
+            f"`pip install -e ./{shown}` under workload.build."
         )
         self._project(folder, extras)
+
+    def build_tools(self, folder: Path) -> None:
+        """What `pip install` of the project there would fetch, had it a network."""
+        path = folder / "pyproject.toml"
+        file = self.open(path) if path.is_file() else File(path, "workload.build", "")
+        named = file.toml.get("build-system", {}).get("requires", ())
+        for text in (*named, *["editables"] * ("hatchling" in str(named)), "setuptools", "wheel"):
+            # It is built against the image's own NumPy, whatever it would choose.
+            text = "numpy" if re.match(r"(oldest-supported-)?numpy\b", text) else text
+            self.packages.append(Wanted(text, file.where(r"^\[build-system")))
 
     def result(self) -> Requirements:
         exact = [each for each in self.pythons if "==" in each.text]

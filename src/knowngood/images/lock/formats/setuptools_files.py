@@ -3,6 +3,7 @@
 import ast
 import configparser
 import hashlib
+import posixpath
 import re
 import warnings
 from collections.abc import Iterator
@@ -69,7 +70,9 @@ class SetupPy(Format):
         lists = sorted([*folder.glob("requirements*.txt"), *folder.glob("requirements/*.txt")])
         texts = [file.text, *(found.open(path).text for path in lists)]
         digest = hashlib.sha256("\0".join(texts).encode()).hexdigest()
-        found.computed.append(Computed(folder, tuple(file.extras), where, digest))
+        found.computed.append(
+            Computed(posixpath.dirname(file.shown), tuple(file.extras), where, digest)
+        )
 
 
 class _NotLiteralError(Exception):

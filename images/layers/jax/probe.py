@@ -1,0 +1,4 @@
+def versions():
+    import jax
+
+    return {"release": jax.__version__}

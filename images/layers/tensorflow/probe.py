@@ -1,0 +1,4 @@
+def versions():
+    import tensorflow
+
+    return {"release": tensorflow.__version__}
