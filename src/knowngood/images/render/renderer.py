@@ -111,7 +111,7 @@ class Renderer:
         trees = {"question": Tree.of_texts({"pip.txt": "\n".join([*options, spec])})}
         if spec.startswith("./"):
             trees["question/code"] = self._source.code
-        text = f"{stages.text}\n\n{dockerfile.probe(stack.steps, top)}"
+        text = f"# Asks for a package's metadata.\n{stages.text}\n\n{dockerfile.probe(stack.steps, top)}"
         # Nothing is compiled, so any GPU that the toolkit knows will do.
         sm = "80" if stack.cuda and compat.can_target(stack.cuda, "sm80") else "70"
         return Context(text.replace(SM, sm), "", stages.bases, {**stages.trees, **trees})

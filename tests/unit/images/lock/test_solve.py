@@ -145,7 +145,10 @@ def test_no_setup_py_runs_on_the_host(tmp_path, mirrors):
     mirrors.wheel("six", "1.0")
     asked = []
 
-    def probe(_lock, _stack, top, spec):
+    def probe(locked, stack, top, spec):
+        renderer = Renderer(None, locked, source(tmp_path), "lab")
+        renderer.question(stack, top, spec).write(tmp_path / "asked", {"DEBIAN_IMAGE": "ours"})
+        assert "bookworm" not in (tmp_path / "asked/Dockerfile").read_text()
         asked.append((top.name, spec))
         return Described("old", "1.0", ["six"])
 
