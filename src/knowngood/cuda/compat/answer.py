@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from knowngood.cuda.compat import names, rules, tables
 from knowngood.cuda.compat.archs import parse_archs
 from knowngood.cuda.compat.code import Code
-from knowngood.cuda.compat.known_bad import KnownBad, known_problems
+from knowngood.cuda.compat.known_bad import KnownBad, known_problems, library_faults
 from knowngood.cuda.compat.rules import DEPENDS, FAILS, WORKS, Finding
 from knowngood.cuda.compat.spelling import Driver, parse_cuda, parse_driver, sm_number
 
@@ -26,6 +26,8 @@ class Combination(NamedTuple):
     framework: str | None = None
     command: str | None = None
     known_bad: tuple[KnownBad, ...] = ()
+    release: str | None = None  # of the framework
+    model: str | None = None  # the product, where the GPU was given by name
 
     def __str__(self) -> str:
         driver = f" with driver {self.driver}" if self.driver else ""
@@ -50,16 +52,22 @@ class Answer:
     depends_on: str | None
     warnings: tuple[str, ...]
     repeat: int  # how many times the gate should train by default
+    faults: tuple[str, ...] = ()  # those of the warnings that name an operation that fails
+    is_observed: bool = False  # the verdict comes from a real run, not from the tables
+
+    @property
+    def is_sound(self) -> bool:
+        return self.repeat == 1 and not self.faults
 
     @cached_property
     def alternative(self) -> Combination | None:
         """The least change that works on the same GPU, and if possible does so every time."""
-        if self.verdict == WORKS and self.repeat == 1:
+        if self.is_observed or (self.verdict == WORKS and self.is_sound):
             return None
         working = (a for a in map(_judge, _neighbours(self.asked)) if a.verdict == WORKS)
         fallback = None
         for answer in working:
-            if answer.repeat == 1:
+            if answer.is_sound:
                 return answer.asked
             fallback = fallback or answer.asked
         return None if self.verdict == WORKS else fallback
@@ -78,6 +86,7 @@ class Answer:
             "nearest": self.alternative and self.alternative.to_json(),
             "warnings": list(self.warnings),
             "repeat": self.repeat,
+            "observed": self.is_observed,
         }
 
 
@@ -92,6 +101,7 @@ def check(
     known_bad: Iterable[KnownBad] = (),
     ptx_cuda: str | None = None,
     compiler: str | None = None,
+    release: str | None = None,
 ) -> Answer:
     """With no driver, `works` means with any driver that the toolkit and the GPU both accept.
 
@@ -109,6 +119,8 @@ def check(
             framework=framework,
             command=command,
             known_bad=tuple(known_bad),
+            release=release,
+            model=next((model.name for model in names.lookup(gpu)), None),
         )
     )
 
@@ -116,16 +128,18 @@ def check(
 @lru_cache(maxsize=1 << 15)
 def _judge(asked: Combination) -> Answer:
     branch = asked.driver.branch if asked.driver else None
+    framework, kind = asked.framework, f"sm{asked.sm}"
     problems = known_problems(
-        asked.framework, asked.cuda, f"sm{asked.sm}", branch, asked.command, asked.known_bad
+        framework, asked.cuda, kind, branch, asked.command, asked.known_bad, asked.release
     )
+    faults = library_faults(framework, asked.release, asked.cuda, kind, asked.model)
     certain = [bad for bad in problems if not bad.intermittent]
     at_times = [bad.reason for bad in problems if bad.intermittent]
     found = rules.worst(
         [*_findings(asked), *(Finding(FAILS, b.reason, b.cause or "known-bad") for b in certain)]
     )
     if found.verdict == FAILS:
-        at_times = []
+        at_times, faults = [], ()
     cuda, gpu = tables.toolkit(asked.cuda), tables.architecture(asked.sm)
     return Answer(
         asked,
@@ -133,8 +147,9 @@ def _judge(asked: Combination) -> Answer:
         found.cause,
         found.reason,
         found.depends_on,
-        warnings=(*at_times, *rules.beyond_the_table(cuda, gpu, asked.driver)),
+        warnings=(*at_times, *faults, *rules.beyond_the_table(cuda, gpu, asked.driver)),
         repeat=REPEAT_WHEN_INTERMITTENT if at_times else 1,
+        faults=faults,
     )
 
 

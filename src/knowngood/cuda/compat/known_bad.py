@@ -28,6 +28,8 @@ class KnownBad:
     intermittent: bool = False  # warn and repeat the gate, rather than exclude
     source: str | None = None
     release: str | None = None  # of the framework: "2.5.1", or "2.5" for all of 2.5
+    releases: str | None = None  # a range of them: "<1.13"
+    models: tuple[str, ...] = ()  # products, where the rest of their generation is sound
 
     def __post_init__(self) -> None:
         if self.cuda is not None:
@@ -61,9 +63,12 @@ def _within(cuda: str, specifier: str) -> bool:
 
 
 @cache
-def _shipped() -> tuple[KnownBad, ...]:
-    rows = (KnownBad(**row) for row in tables.load("known_bad")["known_bad"])
-    return tuple(replace(bad, gpus=tuple(bad.gpus), drivers=tuple(bad.drivers)) for bad in rows)
+def _shipped(table: str) -> tuple[KnownBad, ...]:
+    rows = (KnownBad(**row) for row in tables.load("known_bad")[table])
+    return tuple(
+        replace(bad, gpus=tuple(bad.gpus), drivers=tuple(bad.drivers), models=tuple(bad.models))
+        for bad in rows
+    )
 
 
 def is_release(release: str | None, named: str) -> bool:
@@ -84,11 +89,26 @@ def known_problems(
     """The shipped entries and the user's that apply. What is not given matches no selector."""
     return tuple(
         bad
-        for bad in (*_shipped(), *known_bad)
+        for bad in (*_shipped("known_bad"), *known_bad)
         if bad.framework in (None, framework)
         and (bad.release is None or is_release(release, bad.release))
         and (not bad.gpus or gpu in bad.gpus)
         and (not bad.drivers or driver_branch in bad.drivers)
         and (bad.cuda is None or (cuda is not None and _within(cuda, bad.cuda)))
         and (bad.command is None or (command is not None and re.search(bad.command, command)))
+    )
+
+
+def library_faults(
+    framework: str | None, release: str | None, cuda: str, gpu: str, model: str | None
+) -> tuple[str, ...]:
+    """Operations that fail there. A program that needs none of them works, so these only warn."""
+    return tuple(
+        bad.reason
+        for bad in _shipped("library_faults")
+        if bad.framework in (None, framework)
+        and gpu in bad.gpus
+        and (not bad.models or model in bad.models)
+        and (bad.cuda is None or _within(cuda, bad.cuda))
+        and (bad.releases is None or (release is not None and _within(release, bad.releases)))
     )

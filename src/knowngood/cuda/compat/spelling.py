@@ -45,6 +45,8 @@ def parse_cuda(text: str) -> str:
     """`11.1` from 11.1, 11.1.1, cuda11.1 or cu111. `12` is 12.0."""
     spelled = text.strip().lower()
     match = _CUDA_WHEEL_TAG.fullmatch(spelled) or _CUDA.fullmatch(spelled)
+    if _DRIVER.fullmatch(spelled) and "." in spelled:
+        raise InputError(f'"{text}" is a driver version, not a CUDA version such as 12.4.')
     if not match or int(match[1]) > _FUTURE_MAJOR:
         raise InputError(f'"{text}" is not a CUDA version. Write it like 11.8 or 12.4.')
     name = f"{int(match[1])}.{int(match[2] or 0)}"
@@ -58,7 +60,8 @@ def _no_such_toolkit(name: str) -> str:
     released = [row.name for row in tables.toolkits().values() if row.released]
     older = [other for other in released if version(other) < version(name)]
     if not older:
-        return f"CUDA {name} is too old: the oldest toolkit supported is {released[0]}."
+        mix_up = " If that is a framework's release, give it with the framework." * (name < "3")
+        return f"CUDA {name} is too old: the oldest toolkit supported is {released[0]}.{mix_up}"
     if name.endswith("0") and name[:-1] in released:
         return f'There is no CUDA {name}. Did you mean "{name[:-1]}"?'
     reported = ", although some drivers report it" if name in tables.toolkits() else ""
@@ -103,6 +106,11 @@ def sm_number(text: str) -> int:
 @cache
 def parse_driver(text: str) -> Driver:
     match = _DRIVER.fullmatch(text.strip().lower())
+    if shown := tables.toolkits().get(text.strip()):
+        raise InputError(
+            f'"{text}" is not an NVIDIA driver but the CUDA version that nvidia-smi shows. Its '
+            f'"Driver Version" is {shown.paired_branch} or a little newer.'
+        )
     if not match:
         raise InputError(
             f'"{text}" is not an NVIDIA driver. Give a branch like 535, or a version like '

@@ -1,0 +1,1 @@
+"""What `check` adds to the compatibility model: a framework's real builds, and evidence."""
