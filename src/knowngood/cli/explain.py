@@ -31,7 +31,7 @@ def command(log: str, cuda: str | None, gpu: str | None, driver: str | None, as_
 
 def _describe(explanation: Explanation) -> str:
     if explanation.cause is None:
-        lines = ["No known fault of the environment shows in this log."]
+        lines = ["No rule names a cause for this log."]
     else:
         lines = [
             f"cause: {explanation.cause} ({CAUSES[explanation.cause].meaning})",

@@ -1,4 +1,4 @@
-"""From what a run said and how it ended to its verdict. Pure.
+"""From what a run said and how it ended to its verdict.
 
 The supervisor judges the training. Here its word is checked against what the runner saw, and a
 general cause gives way to a more exact one from the log.
@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.compat import branch_of
-from knowngood.cuda.explain import explain_lines
+from knowngood.cuda.explain import GATE_RULE, closing_line, explain_lines
 from knowngood.evidence.records import AWAITING_REPORT, Attempt, Gpu, Verdict
 from knowngood.gate.job import Job
 from knowngood.gate.protocol import LOGIC, Report
@@ -45,7 +45,7 @@ class Ending:
 def conclude(
     blank: Attempt, job: Job, transcript: Transcript, ending: Ending, cuda: str | None
 ) -> Attempt:
-    """Fill in an attempt that so far says only what was run."""
+    """Fill in an attempt that so far says only what was run. A failure's log gains its cause."""
     report = transcript.reports[-1] if transcript.reports else None
     attempt = _observed(blank, job, transcript, report, ending)
     verdict, cause, reason = _verdict(job, transcript, report, ending)
@@ -57,6 +57,8 @@ def conclude(
         attempt = _refined(attempt, transcript.lines, cuda)
     known = CAUSES.get(attempt.cause or "")
     fix = _fix_in_the_matrix(attempt, job, transcript.lines) or attempt.fix
+    if verdict == "failed" and attempt.cause:
+        transcript.stderr(f"\n{closing_line(attempt.cause)}\n".encode())
     return replace(attempt, fix=fix or (known.fix if known else None))
 
 
@@ -184,12 +186,12 @@ def _refined(attempt: Attempt, log: list[str], cuda: str | None) -> Attempt:
     """The log is the workload's own text, so it may rename a failure but never excuse one."""
     gpu = None if attempt.gpu == CPU else attempt.gpu
     found = explain_lines(log, cuda=cuda, gpu=gpu, driver=attempt.driver)
-    if not found.cause or found.cause in _GENERAL_CAUSES | _NEVER_FROM_A_LOG:
+    if found.rule in (None, GATE_RULE) or found.cause in _GENERAL_CAUSES | _NEVER_FROM_A_LOG:
         return attempt
     counts_kills = "kernel-memory-limit" not in attempt.unenforced
     if found.cause == "host-out-of-memory" and counts_kills and "SIGKILL" in (attempt.reason or ""):
         return attempt  # a shell's "Killed" is a guess, and the kernel says it killed nothing
-    meaning = CAUSES[found.cause].meaning
+    meaning = CAUSES[found.cause or ""].meaning
     return replace(
         attempt,
         cause=found.cause,

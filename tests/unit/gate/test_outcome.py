@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from knowngood.cuda.explain import closing_line, explain_lines
 from knowngood.evidence.records import Attempt
 from knowngood.gate.criteria import LOGIC
 from knowngood.gate.job import Job
@@ -21,8 +22,8 @@ def log(text):
     return {"event": "log", "text": text}
 
 
-def outcome(*events, ending=CLEAN, gpus=1):
-    transcript = Transcript()
+def outcome(*events, ending=CLEAN, gpus=1, transcript=None):
+    transcript = transcript or Transcript()
     transcript.stdout("".join(json.dumps(event) + "\n" for event in events).encode())
     job = Job("cell", "image", "sm86", 535, OCRFIX, Gate(gpus=gpus))
     blank = Attempt(inputs="", target="", stage="training", verdict="inconclusive")
@@ -86,6 +87,21 @@ def test_the_log_names_a_failure_but_cannot_excuse_it():
     attempt = outcome(log(line), CRASH, ending=Ending(1))
     assert (attempt.cause, attempt.lines[0]) == ("no-kernel-image", line)
     assert outcome(log("OSError: [Errno 28] No space left on device"), CRASH).verdict == "failed"
+
+
+@pytest.mark.parametrize(
+    ("line", "said", "cause"),
+    [
+        ("RuntimeError: Failed to find C compiler.", "workload-error", "missing-compiler"),
+        ("Segmentation fault (core dumped)", "workload-error", "workload-error"),
+        ("step 1", "hang", "hang"),
+        (closing_line("withdrawn"), "crash", "crash"),
+    ],
+)
+def test_explain_gives_a_saved_log_the_gates_cause(line, said, cause):
+    transcript = Transcript()
+    attempt = outcome(log(line), CRASH | {"cause": said}, ending=Ending(1), transcript=transcript)
+    assert attempt.cause == explain_lines(transcript.lines).cause == cause
 
 
 def test_a_transcript_keeps_the_head_and_tail_of_a_flood_as_plain_text():

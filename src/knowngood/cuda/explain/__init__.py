@@ -9,7 +9,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.explain import advice, cleaning, facts, judging, reading, rules, scanning
+
+GATE_RULE = "gate-cause"
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,24 @@ def explain_file(
 
 def _explain(pieces: Iterable[str], known: dict[str, str | None]) -> Explanation:
     sightings = scanning.scan(cleaning.blocks(pieces), rules.shipped())
-    verdict = judging.judge(sightings)
     host = facts.gather(sightings, known)
-    notes = verdict.notes + advice.known_problems(host)
-    if verdict.deciding is None:
-        return Explanation(notes=notes)
-    rule, line = verdict.deciding.rule, verdict.deciding.line
-    assert rule.cause is not None
-    return Explanation(
-        rule.cause, line.text, advice.fix(rule.cause, rule.fix, host), notes, rule.id
-    )
+    if host.torch_covers_gpu:
+        sightings.pop("gpu-not-in-build", None)
+    verdict = judging.judge(sightings)
+    found = Explanation(notes=verdict.notes + advice.known_problems(host))
+    if deciding := verdict.deciding:
+        rule, fix = deciding.rule, advice.fix(deciding, host)
+        found = Explanation(rule.cause, deciding.line.text, fix, found.notes, rule.id)
+    if host.gate_cause and host.gate_cause in CAUSES and host.gate_cause != found.cause:
+        return _as_the_gate_saw_it(host.gate_cause, sightings[GATE_RULE].last.text, found)
+    return found
+
+
+def closing_line(cause: str) -> str:
+    """What the gate ends a saved log with. It saw more than the log shows, so its cause stands."""
+    return f"knowngood: the gate's cause is {cause}"
+
+
+def _as_the_gate_saw_it(cause: str, line: str, found: Explanation) -> Explanation:
+    also = [f"Also {found.cause}: {found.line}"] if found.cause else []
+    return Explanation(cause, line, CAUSES[cause].fix, (*also, *found.notes), GATE_RULE)

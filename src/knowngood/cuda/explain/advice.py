@@ -1,17 +1,33 @@
 """What to do about a cause: first what the compatibility model can say, then general advice."""
 
 from collections.abc import Callable, Iterator
+from string import Template
 
 from knowngood.cuda import compat
 from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.compat import tables
 from knowngood.cuda.compat.spelling import sm_number
+from knowngood.cuda.explain import patterns, wheels
 from knowngood.cuda.explain.facts import Facts
+from knowngood.cuda.explain.scanning import Sighting
 
 
-def fix(cause: str, general: str | None, facts: Facts) -> str:
-    concrete = _CONCRETE[cause](facts) if cause in _CONCRETE else ()
-    return " ".join([*concrete, general or CAUSES[cause].fix])
+def fix(found: Sighting, facts: Facts) -> str:
+    """The most particular advice there is: for the line, for a wheel's user, or for the cause."""
+    rule = found.rule
+    assert rule.cause is not None
+    if particular := _for_the_line(found, facts) or wheels.fix(found, facts):
+        return particular
+    concrete = _CONCRETE[rule.cause](facts) if rule.cause in _CONCRETE else ()
+    return " ".join([*concrete, rule.fix or CAUSES[rule.cause].fix])
+
+
+def _for_the_line(found: Sighting, facts: Facts) -> str | None:
+    for pattern, text in found.rule.fixes:
+        for line in (found.line, found.last):
+            if (words := patterns.groups(pattern, line.message)) is not None:
+                return Template(text).safe_substitute(words, python=facts.python or "3")
+    return None
 
 
 def known_problems(facts: Facts) -> tuple[str, ...]:
@@ -31,7 +47,7 @@ def _architecture(facts: Facts) -> Iterator[str]:
         yield f"CUDA {facts.cuda} cannot compile for {target}."
     yield from _toolkits_for(target)
     if facts.gpu and facts.gpu != target:
-        yield f"This GPU is {facts.gpu}, so drop {target} and {_build_for(facts.gpu)}."
+        yield f"Remove {target} from the build's targets."
 
 
 def _kernel_image(facts: Facts) -> Iterator[str]:

@@ -18,6 +18,29 @@ class Facts:
     target: str | None = None  # the architecture that a compiler rejected
     ptx: str | None = None  # the PTX version that was too new
     dynet_mem: str | None = None  # in MB
+    oldest_gpu: str | None = None  # that PyTorch says its build is for
+    newest_gpu: str | None = None
+    framework: str | None = None
+    release: str | None = None  # of torch
+    torch_lacks_gpu: str | None = None  # it warned so
+    torch_wording: str | None = None  # an error is worded as PyTorch words them
+    package: str | None = None  # the last installed one that a traceback passes through
+    python: str | None = None
+    windows: str | None = None  # a path that shows it
+    mac: str | None = None
+    gate_cause: str | None = None
+
+    @property
+    def uses_torch(self) -> bool:
+        return self.framework == "torch" or bool(self.torch_wording and not self.framework)
+
+    @property
+    def torch_covers_gpu(self) -> bool:
+        """PyTorch also warns of a GPU at the edge of its range, or a minor version past it."""
+        if not (self.gpu and self.oldest_gpu and self.newest_gpu):
+            return False
+        oldest, sm, newest = map(compat.sm_number, (self.oldest_gpu, self.gpu, self.newest_gpu))
+        return oldest <= sm and sm // 10 <= newest // 10
 
 
 def gather(seen: Mapping[str, Sighting], known: Mapping[str, str | None]) -> Facts:
@@ -38,7 +61,8 @@ def _claims(
     yield from ((name, text) for name, text in known.items() if text)
     for sighting in seen.values():
         if sighting.rule.has_facts:
-            yield from sighting.rule.captures(sighting.line.text).items()
+            line = sighting.last if sighting.rule.latest else sighting.line
+            yield from sighting.rule.captures(line).items()
 
 
 def _driver(text: str) -> str:
@@ -55,6 +79,9 @@ _PARSERS: dict[str, Callable[[str], str]] = {
     "cuda": compat.parse_cuda,
     "gpu": compat.parse_gpu,
     "target": compat.parse_gpu,
+    "oldest_gpu": compat.parse_gpu,
+    "newest_gpu": compat.parse_gpu,
+    "framework": str.lower,
     "driver": _driver,
     "driver_cuda": _api_version,
 }

@@ -31,6 +31,17 @@ def any_of(patterns: Iterable[str], *, capture: bool = False) -> re2._Regexp[byt
     return re2.compile(_translate(union), _options(capture=capture))
 
 
+def groups(pattern: str, text: str) -> dict[str, str] | None:
+    """What the named groups hold, or None if the pattern does not match."""
+    # One by one, because alternatives may use the same name.
+    ways = (any_of([each], capture=True) for each in _split(pattern, "|"))
+    found = next(filter(None, (way.search(text.encode()) for way in ways)), None)
+    if found is None:
+        return None
+    named: dict[Any, Any] = found.groupdict()
+    return {name.decode(): text.decode(errors="replace") for name, text in named.items() if text}
+
+
 class Sieve:
     """Tells, in one pass over a text, which of many groups of patterns might match it.
 

@@ -93,8 +93,15 @@ def _decode(pieces: Iterator[bytes], path: Path | str) -> Iterator[str]:
     for magic, kind in _NOT_LOGS.items():
         if head.startswith(magic):
             raise InputError(f"{path}: not a log but {kind}.")
-    decoder = codecs.getincrementaldecoder(json.detect_encoding(head))(errors="replace")
+    decoder = codecs.getincrementaldecoder(_encoding(head))(errors="replace")
     yield decoder.decode(head)
     for piece in pieces:
         yield decoder.decode(piece)
     yield decoder.decode(b"", final=True)
+
+
+def _encoding(head: bytes) -> str:
+    """`json` judges by the first character, which tells nothing if it is not ASCII."""
+    found = json.detect_encoding(head)
+    is_wide = found == "utf-8" and head.count(0) > len(head) // 4
+    return json.detect_encoding(head[head.find(0) & ~1 :]) if is_wide else found

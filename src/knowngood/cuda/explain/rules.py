@@ -54,11 +54,13 @@ class Rule:
     results_from: tuple[str, ...] = ()  # rules that, on an earlier line, make this one fallout
     not_with: tuple[str, ...] = ()  # rules that cancel this one, wherever they match
     fix: str | None = None  # replaces the cause's general advice
+    fixes: tuple[tuple[str, str], ...] = ()  # the whole advice, for a line that a pattern matches
+    latest: bool = False  # its facts come from its last match, not its first
     note: str | None = None  # said when the rule matches and does not decide
 
     @property
     def has_facts(self) -> bool:
-        return any("(?P<" in pattern for pattern in self.match)
+        return self.cause is None and any("(?P<" in pattern for pattern in self.match)
 
     @property
     def unanchored(self) -> list[str]:
@@ -83,11 +85,11 @@ class Rule:
         forms = {line.text.encode(), message}
         return all(any(map(pattern.search, forms)) for pattern in self._required)
 
-    def captures(self, text: str) -> dict[str, str]:
+    def captures(self, line: Line) -> dict[str, str]:
         """The named groups of the match in this line."""
-        found = patterns.any_of(self.match, capture=True).search(text.encode())
-        groups: dict[Any, Any] = found.groupdict() if found else {}
-        return {name.decode(): value.decode() for name, value in groups.items() if value}
+        texts = (line.message, line.text)
+        found = (patterns.groups(each, text) for each in self.match for text in texts)
+        return next(filter(None, found), {})
 
     @property
     def _needs_a_stop(self) -> bool:
@@ -128,6 +130,9 @@ def _parse(entry: dict[str, Any]) -> Rule:
     fields: dict[str, Any] = dict(entry, weight=Weight(entry.get("weight", "error")))
     fields |= {key: tuple(value) for key, value in entry.items() if isinstance(value, list)}
     fields |= {key: tuple(entry.get(key, "").splitlines()) for key in _PATTERN_KEYS}
+    cases = fields.pop("cases", {})
+    fields["match"] += tuple(cases)
+    fields["fixes"] = tuple((cases | entry.get("fixes", {})).items())
     if codes := "|".join(map(str, fields.pop("codes", ()))):
         fields["match"] += tuple(pattern % f"(?:{codes})" for pattern in _CODE_PATTERNS)
     return Rule(**fields)

@@ -4,7 +4,8 @@ from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.explain import explain_lines
 
 PTX = "the provided PTX was compiled with an unsupported toolchain."
-NO_IMAGE = "RuntimeError: CUDA error: no kernel image is available for execution on the device"
+NO_IMAGE = "CUDA error: no kernel image is available for execution on the device"
+FROM_TORCH = f"RuntimeError: {NO_IMAGE}"
 INSUFFICIENT = "CUDA driver version is insufficient for CUDA runtime version"
 
 
@@ -63,3 +64,70 @@ def test_what_the_caller_knows_overrides_the_log():
 def test_values_that_name_nothing_leave_the_general_advice():
     lines = ["/usr/local/cuda-8.0/bin", "Driver Version: N/A", "compute capability: 2.1", NO_IMAGE]
     assert fix(*lines, gpu="cpu", driver="any") == CAUSES["no-kernel-image"].fix
+
+
+@pytest.mark.parametrize(
+    ("lines", "words", "absent"),
+    [
+        (
+            ["GeForce GTX 1050", "torch==2.8.0", FROM_TORCH],
+            "torchvision==0.23.0 --index",
+            "gencode",
+        ),
+        (["GeForce GTX 1050", FROM_TORCH], "whl/cu126", "gencode"),
+        ([FROM_TORCH], "For an RTX 50 card: pip install torch==", "gencode"),
+        (
+            ["Tesla T4", 'File "/e/site-packages/mmcv/ops/nms.py", line 2', FROM_TORCH],
+            "TORCH_CUDA_ARCH_LIST=7.5 pip install",
+            "torch==",
+        ),
+        (
+            ["RuntimeError: FlashAttention only supports Ampere GPUs or newer."],
+            "Turn it off",
+            "sm_",
+        ),
+        (["libtorch_cpu.so: undefined symbol: iJIT_NotifyEvent"], "mkl<2024.1", "LD_LIBRARY"),
+        (
+            ["GeForce GTX 1080 Ti", "nvcc fatal : Unsupported gpu architecture 'compute_30'"],
+            "Remove sm30",
+            "61",
+        ),
+        (
+            ["AssertionError: Torch not compiled with CUDA enabled"],
+            "pip install torch==",
+            "rebuild",
+        ),
+        (
+            ["RuntimeError: The NVIDIA driver on your system is too old (found version 11040)."],
+            "whl/cu118",
+            "cu12",
+        ),
+        (["/usr/include/python3.10", "fatal error: Python.h: No such file"], "python3.10-dev", "$"),
+        (["libcudnn_ops.so.9: cannot open shared object file"], "nvidia-cudnn-cu12==9.*", "$"),
+    ],
+)
+def test_the_fix_fits_the_person(lines, words, absent):
+    advice = fix(*lines)
+    assert words in advice
+    assert absent not in advice
+
+
+def test_an_allocation_that_reports_another_fault_is_no_lack_of_memory():
+    found = explain_lines(
+        ["CUDA failure in cudaMalloc(&ptr, n)", PTX, "GPU memory allocation failed"]
+    )
+    assert (found.cause, found.notes) == ("ptx-too-new", ())
+
+
+@pytest.mark.parametrize(
+    ("file", "call", "cause"),
+    [
+        ("/env/site-packages/alpha/core.py", "beta.make(size=1)", "package-conflict"),
+        ("/env/site-packages/alpha/core.py", "return wrapped(*args, **kwargs)", None),
+        ("/work/train.py", "beta.make(size=1)", None),
+    ],
+)
+def test_a_wrong_argument_is_a_conflict_only_where_a_package_wrote_it(file, call, cause):
+    error = "TypeError: make() got an unexpected keyword argument 'size'"
+    lines = [f'  File "{file}", line 9, in run', f"    {call}", "    ^^^^^^", error]
+    assert explain_lines(lines).cause == cause

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from knowngood.cuda.causes import CAUSES
-from knowngood.cuda.explain import judging, rules
+from knowngood.cuda.explain import judging, patterns, rules
 from knowngood.cuda.explain.lines import Line
 from tests.support import ROOT
 
@@ -41,3 +41,10 @@ def test_the_manual_lists_every_cause():
     manual = (ROOT / "docs" / "explain.md").read_text(encoding="utf-8")
     rows = dict(re.findall(r"^\| `([a-z-]+)` \| (.+?) \|", manual, flags=re.MULTILINE))
     assert {id_: rows.get(id_) for id_ in CAUSES} == {id_: c.meaning for id_, c in CAUSES.items()}
+
+
+def test_a_fix_names_only_what_its_pattern_captures():
+    for pattern, text in (pair for rule in RULES for pair in rule.fixes):
+        patterns.any_of([pattern], capture=True)
+        named = {"python", *re.findall(r"\?P<(\w+)>", pattern)}
+        assert set(re.findall(r"\$([a-z]\w*)", text)) <= named

@@ -34,6 +34,15 @@
     A libcuda newer than the kernel module was loaded, which only data-centre GPUs allow. Remove
     cuda-compat from the image or update the host's driver; after a driver update, reboot.
 
+- id: driver-symbol-missing
+  cause: driver-library-mismatch
+  rank: 93
+  lasting: true
+  cases:
+    '(?:GetDeviceCount|cuInit).*(?:named symbol not found|CUDA_ERROR_NOT_FOUND|{code}500{whole})|error 500. named symbol not found': >-
+      The container was given only part of the driver, as under WSL from driver 555. Update Docker
+      Desktop (4.31 or newer) or the NVIDIA Container Toolkit (1.14.4 or newer).
+
 - id: nvml-did-not-start
   cause: driver-library-mismatch
   rank: 36

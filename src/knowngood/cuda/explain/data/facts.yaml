@@ -12,7 +12,8 @@
 
 - id: rejected-target
   match: |
-    (?:unsupported gpu architecture|value|unknown cuda arch|unsupported \.target|does not support \.?target) \W?(?P<target>(?:sm|compute)_\d{2,3}|\d\d?\.\d)
+    (?:unsupported (?:gpu|cuda) architecture|unknown cuda arch|unsupported \.target|does not support \.?target)\W{0,4}(?P<target>(?:sm|compute)_\d{2,3}|\d\d?\.\d)
+    (?P<target>(?:sm|compute)_\d{2,3})[af]?\W{0,3} is (?:not defined for option|an unsupported option)
 
 - id: rejected-ptx
   match: |
@@ -53,3 +54,44 @@
 - id: dynet-memory
   match: |
     \[dynet\] allocating memory: (?P<dynet_mem>\d{1,7})MB
+
+- id: capabilities-of-torch
+  match: |
+    \((?P<oldest_gpu>\d\d?\.\d)\) - \((?P<newest_gpu>\d\d?\.\d)\)
+
+- id: framework-by-wording
+  match: |
+    (?:current|compile|version of) py(?P<framework>torch)|(?:Assertion|Runtime)Error. (?P<framework>torch)\b
+
+- id: framework-by-folder
+  latest: true
+  quoted: true
+  match: |
+    -packages[/\\]+(?P<framework>torch|tensorflow|jax)(?:lib)?[/\\]
+    \b(?P<framework>torch)(?:\.(?:cuda|AcceleratorError)|_USE_CUDA_DSA)
+    \s(?P<framework>tensorflow)/(?:core|stream_executor|compiler)/
+
+- id: torch-by-its-errors
+  match: |
+    (?P<torch_wording>RuntimeError). (?:cuda error. |the nvidia driver on your|nvrtc. error|cuda runtime error \(|cudnn error)
+
+- id: release-of-torch
+  match: |
+    \b(?:py)?torch(?:\x20version)?[\s:=-]+(?P<release>[12]\.\d+\.\d)\b
+
+- id: torch-warned-of-gpu
+  match: |
+    (?P<torch_lacks_gpu>not compatible) with the current pytorch
+
+- id: package-that-raised
+  latest: true
+  match: |
+    -packages[/\\]+(?P<package>[a-z]\w+)
+
+- id: python-version
+  match: |
+    (?:[/\\]python|cpython-)(?P<python>3\.\d\d?)\b
+
+- id: system
+  match: |
+    (?P<windows>\b[c-h]:\\)|(?P<mac>/opt/homebrew/|/Library/Frameworks/|\x20"?/(?-i:Users)/)

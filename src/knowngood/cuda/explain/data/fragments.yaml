@@ -104,3 +104,8 @@ statement: |
   ^\W*(?:-- |note:|requires\b|requirements?:|this (?:example|sample|demo) )|\b(?:ok|passed|satisfied)\W*$
 on-the-cpu: |
   fall(?:ing|s)? ?back|(?:using|use|on|to) (?:the )?cpu|cpu.(?:mode|only)
+# Packages whose names a user's own module is unlikely to have.
+well-known: |
+  numpy|scipy|pandas|sklearn|skimage|matplotlib|librosa|torch(?:vision|audio|text|data|metrics|_geometric)?
+  tensorflow|keras|jax|jaxlib|flax|optax|triton|transformers|diffusers|accelerate|peft|trl|timm
+  huggingface_hub|(?:pytorch_)?lightning|deepspeed|vllm|gradio|pydantic|ml_dtypes|pyarrow|mmcv|mmdet

@@ -37,7 +37,7 @@
     InvalidDeviceFunction|ErrorInvalidImage|cudaErrorSymbolNotFound
     cutlass\w*. no kernel found to launch
   unless: |
-    \bhip|rocm
+    \bhip|rocm|GetDeviceCount|cuInit
 
 - id: gpu-not-in-build
   cause: no-kernel-image
@@ -78,6 +78,37 @@
   hedges: |
     {statement}
   note: The framework warned that it has no code for this GPU, yet the run went on.
+  fixes:
+    'flash.?attention': >-
+      FlashAttention 2 cannot run on this GPU, however it is built. Turn it off
+      (attn_implementation="sdpa" or "eager", or uninstall flash-attn), or use an Ampere or newer GPU.
+    'triton gpu compiler': >-
+      Triton cannot run on this GPU, however it is built. Turn torch.compile off
+      (TORCHDYNAMO_DISABLE=1), or use a newer GPU.
+    'expected is_sm': >-
+      This attention kernel does not suit the GPU. Upgrade torch, or turn the flash kernel off:
+      torch.backends.cuda.enable_flash_sdp(False).
+
+- id: type-needs-newer-gpu
+  cause: no-kernel-image
+  rank: 63
+  weight: fatal
+  cleared_by: [finite-loss]
+  cases:
+    '{raised}.*(?:bfloat16 is only supported on gpus|device does not support bfloat16|doesn.t support bf16/gpu|--tf32 requires ampere)': >-
+      bfloat16 and TF32 need an Ampere or newer GPU. Use float16 (--dtype half, --fp16) or float32.
+    '{raised}.*(?:fp8e4nv.*not supported|_scaled_mm is only supported on)': >-
+      FP8 needs an Ada or newer GPU. Use weights and settings without FP8.
+
+- id: fft-on-ada
+  cause: known-bad
+  rank: 24
+  not_with: [cuda-12-or-newer, kernel-assertion]
+  cases:
+    'cufft error. CUFFT_INTERNAL_ERROR': >-
+      cuFFT before CUDA 11.8 fails so on Ada GPUs, such as RTX 40 cards. Install a build for CUDA
+      11.8 or newer, such as: pip install torch==2.0.1 --index-url
+      https://download.pytorch.org/whl/cu118 --force-reinstall. On other GPUs, suspect full memory.
 
 - id: ptx-too-new
   cause: ptx-too-new

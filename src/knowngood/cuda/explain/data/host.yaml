@@ -45,7 +45,7 @@
 
 - id: package-vanished
   cause: package-vanished
-  rank: 8
+  rank: 7
   cleared_by: [built, finite-loss]
   match: |
     no matching distribution found for
@@ -61,10 +61,15 @@
     manifest for \S+ not found|manifest unknown
     failed to resolve source metadata for.*not found
     knowngood: the locked package.*has vanished
+  fixes:
+    'torch\w*==[\d.]+\+(?P<build>cu\d+|cpu)': >-
+      PyPI has no +$build builds. Add --extra-index-url https://download.pytorch.org/whl/$build, and
+      use a Python that this release has a wheel for.
+    '(?:for|requirement) triton': 'Triton has wheels for Linux only. On Windows, install triton-windows or use WSL; on macOS, leave it out.'
 
 - id: engine-down
   cause: runner-error
-  rank: 7
+  rank: 6
   match: |
     cannot connect to the docker daemon
     permission denied while trying to connect to the docker

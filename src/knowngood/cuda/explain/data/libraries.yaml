@@ -49,6 +49,24 @@
     (?:ld|warning):.*needed by \S*libcufile
     missing key|no cuda runtime is found|{gpu-library}\w*\.(?:h5|pth?|ckpt|json)\b
     dynamic_loader\.cc.*dynamic library. /|source=gpu\.go.*(?:wrong elf class|management library)
+  fixes:
+    'cudnn\w*(?:\.so\.|64_)(?P<major>\d)': >-
+      It needs cuDNN $major. Run: pip install "nvidia-cudnn-cu12==$major.*" (cu11 for CUDA 11), and put
+      site-packages/nvidia/cudnn/lib on LD_LIBRARY_PATH (bin on PATH, on Windows). Or install the
+      release of the package that was built for the cuDNN you have.
+    'libtorch_cuda_(?:cu|cpp)\.so': >-
+      A compiled package was built for torch 1. Reinstall it, or rebuild it, for the installed torch.
+    'lib(?:torch|c10)_cuda\.so': >-
+      A compiled package needs a CUDA build of torch. Import torch before it; if torch is a CPU build,
+      install both for one CUDA version.
+    '(?:cudart|cublas(?:lt)?|nvrtc|cupti|nvjitlink)(?:\.so\.|64_)(?P<major>9|1\d)': >-
+      A package was built for CUDA $major, whose libraries are not found. Install the package's build
+      for the CUDA that you have; or install CUDA $major's libraries and put their folder on
+      LD_LIBRARY_PATH (PATH on Windows).
+    'libnccl\.so|libcusparselt\.so|libnvshmem': >-
+      One of the NVIDIA wheels that the framework needs is missing or damaged. Reinstall the
+      framework with them (pip install --force-reinstall torch), or put the library's folder on
+      LD_LIBRARY_PATH.
 
 - id: unnamed-library-missing
   cause: missing-library
@@ -118,6 +136,9 @@
     no libcudart\.so found|cuda runtime library was not detected
     required library version not found. libbitsandbytes
     could not find the bitsandbytes cuda binary|configured cuda binary not found
+  fix: &bitsandbytes >-
+    Run: pip install -U bitsandbytes, since old releases know neither Windows nor newer CUDA
+    versions. If it still fails, put the folder of libcudart.so on LD_LIBRARY_PATH.
 
 - id: library-did-not-start
   cause: missing-library
@@ -125,6 +146,8 @@
   match: |
     cuda setup failed despite (?:gpu|cuda) being available|cuda setup. (?:cuda detection|setup) failed
     dnn library is not found
+  fixes:
+    'cuda setup': *bitsandbytes
 
 - id: library-version
   cause: library-version-mismatch
@@ -158,7 +181,7 @@
     (?:using|running|found) cuda v?[\d.]+,? but.*(?:compiled|built) (?:for|with|against) cuda
     unsupported (?:cuda|cudnn) (?:toolkit |runtime )?version
     need (?:a )?newer version of nvJitLink
-    CUDAMismatchException|undefined symbol. iJIT_
+    CUDAMismatchException
     engine plan file is not compatible with this version of tensorrt|version tag does not match
     {gpu-library}[\w.]*. undefined reference to
     (?:cudnn|cuda|nccl) (?:header|library) version.*(?:does not match|differs|mismatch)
@@ -177,6 +200,20 @@
     dependency resolver|which is incompatible|\btensors?\b|shape|input size|{statement}
     nvcuda\.dll
     lld. error. undefined symbol
+  fixes:
+    'were compiled with different cuda': >-
+      Reinstall torch, torchvision and torchaudio together, in one command, from the index of one
+      CUDA version.
+    'nvJitLink|(?:cublas|cusparse|cudnn)\w*\.so\S* (?:undefined symbol|symbol)|cudnn version incompatibility. pytorch': >-
+      A system CUDA or cuDNN is loaded in place of the one in the environment's wheels. Run: unset
+      LD_LIBRARY_PATH, or put the wheel's folder (site-packages/nvidia/NAME/lib) first on it. Or
+      install the framework's build for the system's CUDA.
+    'undefined symbol. nccl': >-
+      An older NCCL than torch's own is loaded. Run: pip install --force-reinstall torch, which
+      brings its nvidia-nccl wheel, and take other copies off LD_LIBRARY_PATH.
+    'loaded runtime cudnn library.*compiled with. (?P<needed>\d+\.\d+)': >-
+      Install cuDNN $needed, or a later one of that major version: pip install -U
+      "nvidia-cudnn-cu12~=$needed". Take older copies off LD_LIBRARY_PATH.
 
 - id: library-version-warning
   cause: library-version-mismatch
@@ -205,6 +242,31 @@
   fix: >-
     A compiled extension was built against another version of the framework. Reinstall the two as
     a matching pair, or rebuild the extension (pip install --no-build-isolation --no-cache-dir).
+  fixes:
+    'torchvision::nms|custom c\+\+ ops|torchvision[/\\]': >-
+      torchvision was built for another torch. Uninstall both, then install a matching pair in one
+      command and from one index; `knowngood doctor` prints it.
+    'torchaudio|torchtext': >-
+      torchaudio or torchtext was built for another torch. Install the release made for your torch,
+      from the same index; `knowngood doctor` prints it. torchtext ended with torch 2.3.
+    'flash_attn': >-
+      flash-attn was built for another torch. Install the wheel whose name has your torch, CUDA and
+      C++ ABI, or an older release; or rebuild it: FLASH_ATTENTION_FORCE_BUILD=TRUE pip install
+      --no-build-isolation --no-cache-dir --force-reinstall --no-deps flash-attn.
+    'torch_(?:scatter|sparse|cluster|spline)|libpyg': >-
+      It was built for another torch. Uninstall it, then install it with --no-cache-dir -f
+      https://data.pyg.org/whl/torch-RELEASE+CUDA.html for your torch, as in torch-2.5.1+cu124.
+    'mmcv==\S+ is used': 'Install an mmcv within the range that the message gives: mim install "mmcv==RELEASE".'
+
+- id: extension-dll-did-not-load
+  cause: library-version-mismatch
+  rank: 45
+  weight: fatal
+  cleared_by: [finite-loss, progress, did-without]
+  cases:
+    'ImportError. dll load failed while importing (?P<module>_C\b|_ext\b|flash_attn\w+|_fused|_qattn\w+|\w+_cuda\b)': >-
+      $module was built for another torch, CUDA or Python. Install the wheel that matches all three,
+      or rebuild it here; and import torch before it.
 
 - id: framework-symbol-missing
   cause: library-version-mismatch
@@ -270,6 +332,17 @@
     bitsandbytes was compiled|possible reason|(?:for|with) (?:gpu|cuda) (?:arch|kernel binaries|compute|sm_?\d)
     cuda.aware|\bmpi\b|ucx|tensorrt|cuda (?:malloc|graph)|offload support|flash|without cuda runtime
     ^--|support\W+(?:on|yes|true)\b|'quantized::|rebuild with cuda \d|TORCH_USE_CUDA_DSA|cuda (?:extensions?|ext) 
+  fixes:
+    'torchvision::': >-
+      torchvision is a CPU build beside a CUDA torch. Uninstall both, then install them in one
+      command from the index of one CUDA version.
+    'faiss': 'Uninstall faiss-cpu, then install faiss-gpu (conda install -c conda-forge faiss-gpu).'
+    'paddle': 'Uninstall paddlepaddle, then install paddlepaddle-gpu for your CUDA version.'
+    'nccl built in': 'This build has no NCCL, as none for Windows or macOS has. Use backend="gloo".'
+    'bitsandbytes': *bitsandbytes
+    'implementation for device cuda|(?:compiled|built) with (?:gpu|cuda) support': >-
+      The extension was compiled where no CUDA toolkit was visible. Delete its build folder and
+      rebuild it with CUDA_HOME set and FORCE_CUDA=1, or install its wheel for your torch and CUDA.
 
 - id: cpu-only-build-warning
   cause: cpu-only-build
@@ -298,3 +371,23 @@
     undefined reference to \S.*@(?:GLIBC_2\.[23]\d|GLIBCXX_3\.4\.\d\d|CXXABI_1\.3\.\d)
   unless: |
     libcufile
+  fixes:
+    'GLIBCXX|CXXABI': >-
+      An old libstdc++ is loaded. With conda, run: conda install -c conda-forge libstdcxx-ng, and put
+      $CONDA_PREFIX/lib first on LD_LIBRARY_PATH; if the old one is conda's own, remove it. Otherwise
+      install a newer libstdc++6, or build the package on this system.
+    'GLIBC_': >-
+      The binary was built on a newer system. Install an older release of the package, or build it
+      from source here (pip install --no-binary NAME); or run on a newer system or in a container.
+
+- id: two-openmp-runtimes
+  cause: library-version-mismatch
+  rank: 45
+  weight: fatal
+  cleared_by: [finite-loss]
+  cases:
+    'omp. error #15. initializing lib': >-
+      Two packages each bring an OpenMP runtime. Install numpy and the framework from one source, or
+      remove the second libiomp5. KMP_DUPLICATE_LIB_OK=TRUE gets past it, at some risk.
+    'MKL_THREADING_LAYER=INTEL is incompatible with libgomp': 'Set MKL_THREADING_LAYER=GNU, or import numpy before torch.'
+    'cannot allocate memory in static tls block': 'Load the library that the line names first: set LD_PRELOAD to its path, or import its package before the others.'

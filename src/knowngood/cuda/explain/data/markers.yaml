@@ -11,7 +11,7 @@
     worker.*exited unexpectedly
     ^error
     (?:engine|worker)\w* (?:core |process )?(?:initialization )?(?:failed|died)|failed to load model from file
-  note: "This looks like a fault in the program or its input, not in the environment: {line}"
+  note: "No rule knows this error: {line}"
 
 - id: tensor-bug
   match: |
@@ -233,3 +233,25 @@
   match: |
     paddle::Parallel(?:Thread|NeuralNetwork)
     --parallel_nn
+
+- id: isolated-build
+  match: |
+    pip-build-env-|getting requirements to build \w+.*(?:error|did not run)|get_requires_for_build_
+    (?:setup\.py egg_info|preparing metadata \(\S+\)).*(?:error|did not run)|metadata-generation-failed
+    the build backend returned an error|does not support pep 517 builds|subprocess-exited-with-error
+    (?:failed|unable) to build.*wheel|command .*egg_info. failed|pip-(?:install|req-build)-\w+
+
+- id: cuda-12-or-newer
+  match: |
+    \+cu1[23]\d\b|cuda used to build pytorch. 1[23]\.|\+cu118\b
+
+# The last line of a log that the gate saved.
+- id: gate-cause
+  latest: true
+  match: |
+    ^knowngood: the gate's cause is (?P<gate_cause>[a-z-]+)$
+
+- id: framework-import
+  quoted: true
+  match: |
+    from torch\._C import|_load_dll_libraries|torch[/\\]+__init__\.py|torch[/\\]+lib[/\\]|_pywrap_tensorflow|onnxruntime_pybind11_state

@@ -26,14 +26,13 @@
     out of memory allocating [\d,]+ bytes \(allocated so far
     OOM when allocating tensor
     resource.exhausted.*(?:out of memory|failed to allocate)
-    cudaMalloc\w*(?:\(\))? (?:failed|error|returned 2\b)
+    cudaMalloc\w*(?:\(\))? returned 2\b
     (?:failed|unable) to allocate (?:cuda\d*|gpu|device) (?:buffer|memory)
     no available memory for the cache blocks|available kv cache memory. -\d
     free memory on device.*is less than desired gpu memory utilization
     bfc_?arena.*failed to allocate memory for requested buffer
     std::bad_alloc. (?:out_of_memory|cuda|rmm)
     dst tensor is not initialized
-    cuda failure in cudaMalloc|cuda is unable to allocate enough gpu memory
     allocator \(gpu\w*\) ran out of memory trying to allocate.*(?:rounded to|current allocation summary)
     allocation on device \d* would exceed allowed memory
     (?:cuda|gpu) (?:ran|is|runs) out of memory
@@ -60,7 +59,6 @@
     {cuda-error}2{whole}
     (?:out of|not enough|[iu]nsufficient) (?:free |available |gpu )?(?:(?:gpu|device|cuda|video|graphics) (?:memory|ram)|vram)
     (?:(?:gpu|device|cuda|video) memory|vram) (?:is |was )?(?:not enough|insufficient|exhausted|full[.!]?$)|显存不足
-    (?:gpu|device|cuda) memory allocation (?:of (?:size )?\d+ (?:bytes )?)?fail
     (?:failed|unable) to (?:allocate|reserve) [\d.]+ \w+ of (?:gpu|device|video) memory|out of memory on (?:the )?(?:device|gpu)
     larger than the (?:maximum number of tokens that can be stored in kv cache|available kv cache memory)
     available memory of \d+ is smaller than requested bytes|memory allocation error on worker
@@ -72,12 +70,31 @@
     this is not a failure|memory\?
     hostalloc|alloc(?:ate)? \d+ bytes on host
     device memory is insufficient to use tactic
-    cudaMalloc\w* failed. (?:unknown|invalid|an illegal|unspecified)|expected.*to be raised
+    expected.*to be raised
     \bno error|cannot import name|has no attribute
   hedges: |
     retrying|skipping|attempting to recover|trying (?:again|a smaller|with)
     (?:if|when) (?:you|it|there|the).*(?:out.of.(?:\w+\x20)?memory|oom|vram)|to (?:avoid|prevent) (?:\w+\x20)?(?:cuda|gpu|oom|out)
     (?:may|might|can|could) (?:cause|lead|result|run).*(?:out.of.memory|oom)|in case of|gpus with (?:not enough|insufficient)
+  fixes:
+    'cache blocks|kv cache|gpu memory utilization': >-
+      Lower --max-model-len, or set --gpu-memory-utilization to what is free; check with nvidia-smi
+      that no other process holds the GPU's memory.
+
+# An allocation is often a program's first CUDA call, and so reports whatever else is wrong.
+- id: gpu-allocation-failed
+  cause: gpu-out-of-memory
+  rank: 53
+  cleared_by: [retried]
+  not_with: [ptx-too-new, ptx-did-not-compile, no-kernel-image, insufficient-driver, driver-mismatch, no-gpu]
+  match: |
+    cudaMalloc\w*(?:\(\))? (?:failed|error)
+    cuda failure in cudaMalloc|cuda is unable to allocate enough gpu memory
+    (?:gpu|device|cuda) memory allocation (?:of (?:size )?\d+ (?:bytes )?)?fail
+  unless: |
+    cudaMallocHost|pinned|\bno error|failed. (?:unknown|invalid|an illegal|unspecified)
+  hedges: |
+    retrying|skipping|trying (?:again|a smaller|with)
 
 - id: gpu-memory-symptom
   cause: gpu-out-of-memory
@@ -192,6 +209,8 @@
     on gpu|[/\\]dev[/\\]shm|\bnccl\b
     \bvram\b|device memory|shared memory
     \bm(?:un)?lock\b|cuda.?malloc
+  fixes:
+    'paging file|\b1455\b': 'Enlarge the Windows page file, or use fewer data-loader workers.'
 
 - id: memory-of-no-named-kind
   cause: host-out-of-memory

@@ -112,6 +112,13 @@
     could not find cuda drivers on your machine|uvm-tools|nvidia-modeset|nvidia-caps
     cuda.setup. warning
   note: No NVIDIA driver was found. That is harmless unless the run was meant to use a GPU.
+  fixes:
+    'libcuda\.so cannot found': >-
+      Triton looks for libcuda.so in the loader's cache. Run ldconfig on the driver's folder, or
+      link libcuda.so to libcuda.so.1 there and name that folder with TRITON_LIBCUDA_PATH.
+    'communicate with the nvidia driver': >-
+      The kernel module is not loaded, as after a kernel update or under Secure Boot. Reinstall the
+      driver with this kernel's headers (DKMS), sign it or turn Secure Boot off, and reboot.
 
 - id: no-gpu
   cause: no-gpu-visible
@@ -147,6 +154,10 @@
     failed call to cuInit|returned (?:0\b|cuda_?success)|GetDeviceCount\S* returned \d+ (?:device|gpu)|-arch=native.*default arch
     gpu\.(?:json|ya?ml|cfg|txt|py)\b|gpu config|no gpus? in use
     gpu (?:arch|name|memory|info|id|kernel|binary|librar|\d)
+  fixes:
+    'nvml. unknown error': >-
+      The container has lost its GPU devices, as when systemd reloads. Restart it. To prevent that,
+      set no-cgroups = false for the NVIDIA runtime, and use CDI or Docker's cgroupfs driver.
 
 - id: no-gpu-symptom
   cause: no-gpu-visible
@@ -206,6 +217,16 @@
     gpu with|--gpus? is required
     (?:Type|Attribute|Name|Key|Index|ModuleNotFound)Error
     device_count\(\)(?: is|:) [1-9]|cmake error
+  fixes:
+    'attempting to deserialize': >-
+      To load it without a GPU, pass map_location="cpu" to torch.load. If there should be a GPU,
+      `knowngood doctor` says why torch sees none.
+    'cuda unknown error': >-
+      Reload the driver's memory module (sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm) or
+      reboot; this often follows a suspend or a driver update. Check that nvidia-modprobe is installed.
+    'busy or unavailable': >-
+      Another process holds the GPU, or it is in exclusive mode. End that process (nvidia-smi lists
+      it), or run: sudo nvidia-smi -c DEFAULT.
 
 - id: asserted-a-gpu
   cause: no-gpu-visible

@@ -90,3 +90,20 @@
   note: >-
     CUDA's error 3 has two usual causes: a process that forked after using the GPU (start workers
     with spawn), or a driver that is not working (check nvidia-smi).
+
+- id: module-missing
+  match: |
+    ^ModuleNotFoundError. no module named
+  note: >-
+    Install the package that has this module, with this same Python (python -m pip install); or, if it
+    is the project's own, put its folder on PYTHONPATH: {line}
+
+- id: library-call-failed
+  results_from: [kernel-assertion]
+  not_with: [gpu-memory, no-kernel-image, gpu-not-in-build, library-version, library-missing]
+  match: |
+    CU(?:DNN|BLAS|SOLVER)_STATUS_(?:EXECUTION_FAILED|NOT_INITIALIZED|INTERNAL_ERROR|MAPPING_ERROR)
+    unable to find (?:an engine to execute|a valid cudnn algorithm)|failed to get convolution algorithm
+  note: >-
+    This library error has three usual causes: full GPU memory, a build that is older than the GPU,
+    or a second CUDA on LD_LIBRARY_PATH. `knowngood doctor` finds the last two.

@@ -166,7 +166,6 @@
   confirmed_by: [nvcc-ran]
   match: |
     /include/c\+\+/[\w./]+:\d+:\d+. error. (?:expected|invalid operands|parameter packs|wrong number|body of|.__\w+. )
-    (?:error trying to exec|cannot execute) .cc1plus
 
 - id: host-compiler-missing
   cause: host-compiler-unsupported

@@ -50,6 +50,10 @@
   fix: >-
     Part of the CUDA toolkit or cuDNN is not installed, or not where the build looks. Install it
     (in Docker, use a devel image), set CUDA_HOME and put its bin folder on PATH.
+  fixes:
+    '-lcuda\b': >-
+      The linker finds no libcuda.so. Add the toolkit's stubs for the build alone
+      (LIBRARY_PATH=$CUDA_HOME/lib64/stubs), or link libcuda.so to the driver's libcuda.so.1.
 
 - id: library-not-linked
   cause: missing-library
@@ -116,6 +120,10 @@
   fix: >-
     Build with the toolkit that the message asks for: install it and point CUDA_HOME at it, or
     install the framework's build for the toolkit that you have.
+  fixes:
+    'detected cuda version \((?P<found>[\d.]+)\).*pytorch \((?P<needed>[\d.]+)\)|installed cuda version (?P<found>[\d.]+) does not match.*with (?P<needed>\d+\.\d+)': >-
+      nvcc is CUDA $found, and torch was built with $needed. Install toolkit $needed and point
+      CUDA_HOME at it, or install the torch build for CUDA $found.
 
 - id: code-for-another-toolkit
   cause: library-version-mismatch
@@ -139,3 +147,7 @@
   fix: >-
     The code was written for another version of the toolkit or of cuDNN. Build with the versions
     that its instructions name.
+  fixes:
+    'THC': >-
+      torch 1.11 removed the THC headers. Install torch 1.10 or older, or port the extension to ATen
+      (C10_CUDA_CHECK, at::ceil_div).

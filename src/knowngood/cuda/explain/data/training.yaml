@@ -69,6 +69,10 @@
     SIGABRT\)? (?:\(@\w+\) )?received|received (?:signal )?SIGABRT
   unless: |
     {signal-handler}
+  fixes:
+    'floating.point exception|SIGFPE': >-
+      On an H20 this is a fault of cuBLAS before 12.3: install a build for CUDA 12.4 or newer, or
+      upgrade nvidia-cublas-cu12. Elsewhere, PYTHONFAULTHANDLER=1 shows where it struck.
 
 - id: bus-error
   cause: shared-memory-too-small

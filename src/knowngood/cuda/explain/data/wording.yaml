@@ -7,6 +7,7 @@
   rank: 22
   weight: guess
   results_from: [kernel-assertion]
+  not_with: [ptx-too-new, no-kernel-image]
   match: |
     out.of.memory|\bOOM\b|(?:(?:not|n.t) (?:have )?enough|insufficient|no more|too little) (?:free |available |gpu )*(?:memory|space)
     memory (?:is )?(?:exhausted|exceeded|overflow|too small)|(?:(?:does not|doesn.t|won.t|cannot) fit in|too (?:large|big) for).*(?:memory|vram)

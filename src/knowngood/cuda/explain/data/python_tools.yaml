@@ -1,0 +1,179 @@
+# What a Python package needs of the system: a compiler, headers, libraries and the right Python.
+
+- id: compiler-missing
+  cause: missing-compiler
+  rank: 68
+  weight: fatal
+  cleared_by: [built, finite-loss]
+  match: |
+    (?:command|unable to execute) .(?:[\w/.-]*[/-])?(?:gcc|g\+\+|cc|c\+\+|clang(?:\+\+)?).(?: failed)?. {no-such-file}
+    (?:^|: )(?:gcc|g\+\+|cc|c\+\+|make): (?:command )?(?:not found|{no-such-file})
+    no such file or directory. .(?:gcc|g\+\+|cc|c\+\+|make)['"]
+    no CMAKE_(?:C|CXX)_COMPILER could be found|CMAKE_(?:C|CXX)_COMPILER not set
+    no acceptable c compiler found|linker .cc. not found|unknown compiler\(s\). \[\[.(?:cc|c\+\+|icl|gcc)
+    command .\[.which., .[cg]\+\+.\]. returned non-zero
+  cases:
+    'InvalidCxxCompiler|no working c\+\+ compiler|compiler. cl is not found': >-
+      torch.compile builds C++ while it runs. Install a compiler (apt install g++; on Windows,
+      Visual Studio's C++ build tools, with cl.exe on PATH) or name one with CXX; or turn
+      compiling off with TORCHDYNAMO_DISABLE=1.
+    'failed to find c compiler': >-
+      Triton builds a C module while it runs. Install a compiler (apt install build-essential) or
+      name one with CC. In a matrix, set workload.compiler to true.
+    'microsoft visual c\+\+ [\d.]+ (?:or greater )?is required|unable to find vcvarsall|command .\[.where., .cl.\]. returned non-zero|command .cl(?:\.exe)?. failed. none|.nmake. .-\?.': >-
+      Install Visual Studio's Build Tools with "Desktop development with C++", and run from its
+      x64 Native Tools prompt, which has cl.exe on PATH. Or use a Python for which the package has
+      a prebuilt wheel.
+    'can.t find rust compiler|cargo, the rust package manager, is not installed': >-
+      This release has no wheel for this Python, so pip builds it. Use a Python that it has a wheel
+      for, or a newer release of it; or install Rust with rustup.
+    'ninja is required to load c\+\+ extensions|no such file or directory. .ninja.': >-
+      Run: pip install ninja. The environment's bin folder must be on PATH.
+    'cmake must be installed to build|no such file or directory. .cmake.|(?:^|: )cmake: (?:command )?not found|cmake is not installed on your system|could not find .cmake. executable': >-
+      Install CMake (pip install cmake, or apt install cmake) and a C++ compiler.
+    'command .swig(?:\.exe)?. failed': 'Install SWIG first: pip install swig, or apt install swig.'
+    'unknown compiler\(s\). \[\[.(?:gfortran|ifort)|no fortran compiler found': >-
+      This release has no wheel for this Python, so pip builds it. Use a Python that it has a wheel
+      for, or a newer release of it; or apt install gfortran.
+
+- id: cxx-front-end-missing
+  cause: missing-compiler
+  rank: 25
+  match: |
+    (?:error trying to exec|cannot execute) .cc1plus
+  fix: >-
+    This GCC has no C++ half. Install the g++ of the same version as the gcc that is called, which
+    under nvcc may not be the system's default (apt install g++-VERSION).
+
+- id: system-package-missing
+  cause: missing-system-package
+  rank: 61
+  weight: fatal
+  cleared_by: [built, finite-loss]
+  cases:
+    '\b(?:Python|pyconfig)\.h.?:? (?:{no-such-file}|(?:file )?not found)': >-
+      Install the headers of this Python: apt install python$python-dev, or dnf install
+      python$python-devel.
+    'cannot open file .python3\d+\.lib': >-
+      This Python has no libs and include folders, as embedded ones do not. Copy them from a full
+      installation of the same version.
+    'libGL\.so\.1. cannot open': 'Run: apt install libgl1 libglib2.0-0. Or replace opencv-python with opencv-python-headless.'
+    'lib(?:gthread|glib)-2\.0\.so\.0. cannot open': 'Run: apt install libglib2.0-0. Or replace opencv-python with opencv-python-headless.'
+    'lib(?:SM|Xext|Xrender|X11|xcb)\.so\.\d. cannot open': 'Run: apt install libsm6 libxext6 libxrender1. Or replace opencv-python with opencv-python-headless.'
+    'libEGL\.so\S* cannot open': 'Run: apt install libegl1.'
+    'libgomp\.so\.1. cannot open': 'Run: apt install libgomp1.'
+    'libopenblas\.so\S* cannot open': 'Run: apt install libopenblas-dev.'
+    'libnuma\.so\S* cannot open|\bnuma\.h. {no-such-file}': 'Run: apt install libnuma-dev.'
+    'libmpi\w*\.so\S* cannot open|\bmpi\.h.?:? (?:{no-such-file}|file not found)|cannot (?:compile|link) mpi programs': 'Run: apt install libopenmpi-dev. With conda: conda install -c conda-forge mpi4py openmpi.'
+    'libsndfile\S* cannot open|sndfile library not found': 'Run: apt install libsndfile1.'
+    'libaio\.h. {no-such-file}': 'Run: apt install libaio-dev.'
+    'portaudio\.h.?:? (?:{no-such-file}|file not found)|portaudio library not found': 'Run: apt install portaudio19-dev.'
+    '\bcrypt\.h. {no-such-file}': 'Run: apt install libcrypt-dev. With conda: conda install -c conda-forge libxcrypt, and set CPATH=$CONDA_PREFIX/include.'
+    '\bGL/osmesa\.h. {no-such-file}': 'Run: apt install libosmesa6-dev.'
+    '\b(?:GL/(?:glew|glu?)|EGL/egl)\.h. {no-such-file}': 'Run: apt install libglew-dev libgl1-mesa-dev libegl1-mesa-dev.'
+    'sparsehash/\w+.? {no-such-file}|google/dense_hash_map. {no-such-file}': 'Run: apt install libsparsehash-dev.'
+    '\bcblas\.h. {no-such-file}': 'Run: apt install libopenblas-dev.'
+    'no such file or directory. .ff(?:mpeg|probe)[''"]|ffmpeg was not found|ffmpeg is not installed': 'Install FFmpeg and put it on PATH: apt install ffmpeg, or conda install ffmpeg.'
+    'could not load libtorchcodec': >-
+      TorchCodec needs FFmpeg's shared libraries (apt install ffmpeg, or conda install ffmpeg), and
+      must be the release made for this torch.
+    'no module named ._(?:bz2|lzma|sqlite3|ssl|ctypes)[''"]': >-
+      This Python was built without a library's headers. Install them (apt install libbz2-dev
+      liblzma-dev libsqlite3-dev libssl-dev libffi-dev), then build Python again.
+    'libpython3[\w.]*\.so\S* cannot open': >-
+      Put this Python's lib folder on LD_LIBRARY_PATH (with conda, $CONDA_PREFIX/lib), or install
+      its shared library: apt install libpython$python.
+    '(?:winerror 126|error loading).*(?:fbgemm|c10|shm|asmjit)\.dll|microsoft visual c\+\+ redistributable is not installed': >-
+      Install Microsoft's Visual C++ Redistributable. torch 2.4.0 also lacks libomp140 on Windows:
+      use 2.4.1 or newer.
+
+- id: system-library-missing
+  cause: missing-system-package
+  rank: 45
+  weight: fatal
+  cleared_by: [built, finite-loss, progress]
+  not_with: [gpu-module-import]
+  cases:
+    '(?:Import|OS)Error.*\b(?P<file>lib[\w+.-]+\.so[.\d]*). cannot open shared object': >-
+      Install the package that holds $file (apt-file search $file names it), or put its folder on
+      LD_LIBRARY_PATH.
+  unless: |
+    {gpu-library}|cuda|nvidia|libtorch|libc10|libtensorflow|libmkl
+
+# The compiler's own message is often lost, and only its exit status is left.
+- id: triton-could-not-build
+  cause: missing-system-package
+  rank: 35
+  cases:
+    'command .\[.*\b_*(?:cuda_utils|triton_launcher)\.': >-
+      Triton could not compile its helper module. It needs Python's headers (apt install
+      python$python-dev; in an embedded Python for Windows, copy in the include and libs folders),
+      a C compiler and a libcuda.so to link with.
+
+- id: dll-did-not-load
+  cause: missing-system-package
+  rank: 34
+  weight: hint
+  confirmed_by: [framework-import]
+  cases:
+    'ImportError. dll load failed(?:.\x20| while importing (?:_pywrap|onnxruntime))|OSError. \[winerror (?:126|1114)\]': >-
+      Install or update Microsoft's Visual C++ Redistributable (x64). If that is not enough,
+      reinstall the framework in a new environment, in a build that suits this machine.
+
+- id: build-cannot-see-package
+  cause: build-isolation
+  rank: 60
+  weight: hint
+  confirmed_by: [isolated-build]
+  cases:
+    'no module named .(?P<needed>torch|numpy|cython|packaging|psutil|pybind11|tensorflow|wheel|pip)[''"]': >-
+      The build imports $needed, which pip hides from it. Install $needed first, then run the same
+      pip install with --no-build-isolation.
+
+- id: python-unsupported
+  cause: python-unsupported
+  rank: 48
+  weight: fatal
+  cleared_by: [finite-loss]
+  match: |
+    requires a different python. [\d.]+ not in|cannot install on python version
+    the (?:current|requested) python version \(.*\) does not satisfy
+    has no wheels with a matching python (?:abi|version|implementation) tag
+    python interpreter version \([\d.]+\) is newer than pyo3.s maximum
+    (?:dynamo|torch\.compile) is not supported on python|python [\d.]+\+? not yet supported for torch\.compile
+  cases:
+    'is not a supported wheel on this platform': >-
+      The wheel is for another Python or system. Take the one whose name has this Python's tag
+      (cp311 for 3.11) and platform, or make an environment with the Python that it names.
+    'module .pkgutil. has no attribute .ImpImporter|module .configparser. has no attribute .SafeConfigParser|no module named .imp[''"]|longintrepr\.h.?:? (?:{no-such-file}|file not found)': >-
+      A package is too old for this Python. Use Python 3.10 or 3.11, or a newer release of the
+      package and of pip and setuptools.
+    'no module named .distutils[''".]': >-
+      Python 3.12 has no distutils. Run: pip install -U setuptools. Or use Python 3.11.
+    'no module named .(?:audioop|pyaudioop|cgi|imghdr|aifc|lib2to3)[''"]': >-
+      Python 3.13 dropped this module. Use Python 3.12 or older, or install its backport (such as
+      audioop-lts, legacy-cgi or standard-imghdr).
+    '(?:module .collections. has no attribute|cannot import name) .(?:Mutable)?(?:Mapping|Sequence|Set|Iterable|Callable)[''"](?:$| from .collections.)': >-
+      Python 3.10 moved this name to collections.abc. Upgrade the package that uses it, import it
+      from there, or use Python 3.9.
+    'mutable default .* for field \w+ is not allowed. use default_factory': >-
+      Python 3.11 refuses this default. Use Python 3.10, upgrade the package (often fairseq or
+      hydra-core), or give the field a default_factory.
+    'unsupported operand type\(s\) for \|. .(?:type|types\.GenericAlias|_\w*GenericAlias). and|.(?:type|ABCMeta). object is not subscriptable|cannot import name .\w+. from .typing[''"]|no module named .(?:tomllib|zoneinfo)[''"]': >-
+      The code is written for a newer Python. Use Python 3.10 or newer, or an older release of the
+      package.
+    'undefined symbol. _?Py[A-Z_]\w+|module was compiled for python [\d.]+, but the interpreter': >-
+      A compiled module was built for another Python. Reinstall or rebuild it in this environment.
+
+# pip says only that there is no such release, when it means none for this Python.
+- id: no-wheel-for-python
+  cause: python-unsupported
+  rank: 8
+  cleared_by: [built]
+  cases:
+    'satisfies the requirement (?P<needed>torch\w*|tensorflow[\w-]*|jaxlib|onnxruntime[\w-]*|open3d|mediapipe|paddlepaddle[\w-]*)[^\s+]* (?:\(from [^()\n]*\) )?\(from versions. none\)': >-
+      $needed has no wheel for this Python on this index. Use a 64-bit Python that it supports,
+      often one or two versions older than the newest.
+    'satisfies the requirement (?P<needed>(?:torch(?:vision|audio)?|tensorflow(?:.gpu)?)==[\d.]+) (?:\(from [^()\n]*\) )?\(from versions. \d': >-
+      $needed has no wheel for this Python. Make an environment with a Python of its time, or
+      choose one of the releases that pip lists.
