@@ -33,7 +33,8 @@ SECTIONS = {
         "publish": "Tag the images that passed.",
     },
     "Answers that need no matrix or engine": {
-        "check": "Can this CUDA version, GPU and driver work?",
+        "check": "Which builds, or which CUDA, suit a GPU and driver?",
+        "doctor": "Find what is wrong with this machine's GPU setup.",
         "inspect": "List the GPU code in a library, wheel or image.",
         "explain": "Find the cause of a failure in a log.",
         "pick": "Choose the best published image for a host.",
