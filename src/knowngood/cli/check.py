@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from knowngood.results.check.framework import Builds, Judged
 
 _SHOWN = 5  # builds; --json has them all
+_NIGHTLY = re.compile(r"\.dev\d+")
 _WHEEL_VERSION = re.compile(r"(?:torch[= -]*)?(\d+\.\d+(?:\.\d+)?\+(cu\d+))")
 
 
@@ -79,6 +80,9 @@ def command(
 
 def _unmixed(framework: str | None, cuda: str | None) -> tuple[str | None, str | None]:
     """`2.5.1+cu121` names a release and a CUDA version, under whichever option it is given."""
+    if framework and _NIGHTLY.search(framework):
+        framework = _NIGHTLY.sub("", framework)
+        console.warn(f"Nightly builds are not catalogued. Judging {framework} in its place.")
     if found := _WHEEL_VERSION.fullmatch(cuda or ""):
         framework, cuda = f"{(framework or 'torch').partition('=')[0]}=={found[1]}", found[2]
     elif found := re.search(r"\+(cu\d+)$", framework or ""):

@@ -26,8 +26,7 @@ class Facts:
     torch_wording: str | None = None  # an error is worded as PyTorch words them
     package: str | None = None  # the last installed one that a traceback passes through
     python: str | None = None
-    windows: str | None = None  # a path that shows it
-    mac: str | None = None
+    mac: str | None = None  # a path that shows it
     gate_cause: str | None = None
 
     @property

@@ -50,7 +50,8 @@ def _command(facts: Facts, gpu: str | None, driver: str | None) -> str | None:
 
     wish = builds.Wish("torch", [gpu] if gpu else [], driver, facts.python)
     build = builds.nearest(wish, facts.release)
-    return builds.install(build, _BESIDE, from_index=bool(facts.windows)) if build else None
+    # A log seldom shows the system, and only PyTorch's index has CUDA builds for Windows too.
+    return builds.install(build, _BESIDE, from_index=True) if build else None
 
 
 def _code(facts: Facts) -> str:

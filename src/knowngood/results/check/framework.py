@@ -19,9 +19,13 @@ from knowngood.matrix.file import load
 from knowngood.matrix.layers import Catalog, Unavailable
 from knowngood.matrix.plan import Cell, Planner
 from knowngood.matrix.target import Target
+from knowngood.matrix.workload import Workload
 from knowngood.results import known_good
 from knowngood.results.check import evidence
 from knowngood.system.errors import InputError, did_you_mean
+
+# The question is about the user's own code. With none, a cell would have to suit the sample's.
+_ANY_WORKLOAD = Workload(command="train", epoch_done="done", outputs=("model",))
 
 
 class Question(NamedTuple):
@@ -77,7 +81,7 @@ class Builds:
         self._published = known_good.load(source) if source else None
         self._known_bad = [each.known_bad() for each in matrix.known_bad] if matrix else []
         self._own = tuple(row.build() for row in matrix.catalogue) if matrix else ()
-        workload = matrix.workload if matrix else None
+        workload = matrix.workload if matrix else _ANY_WORKLOAD
         self._planner = Planner(catalog, workload, self._known_bad, own_builds=self._own)
         self._resolve = partial(catalog.resolve, workload=workload, own_builds=self._own)
 

@@ -28,6 +28,7 @@ def check(capsys):
         ("--gpu T4 --framework marian", "works", None),
         ("--gpu RTX5090 --framework torch==2.5.1", "fails", "no-framework-build"),
         ("--gpu RTX5090 --framework torch==2.8.0", "works", None),
+        ("--gpu RTX5090 --framework torch==2.9.0.dev20250101+cu128", "works", None),
         ("--gpu RTX5090 --cuda 2.5.1+cu121", "fails", "no-kernel-image"),
         ("--gpu A100 --framework pytorch==2.5.1+cu121 --driver 13.0", "works", None),
         (

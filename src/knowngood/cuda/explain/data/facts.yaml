@@ -94,4 +94,4 @@
 
 - id: system
   match: |
-    (?P<windows>\b[c-h]:\\)|(?P<mac>/opt/homebrew/|/Library/Frameworks/|\x20"?/(?-i:Users)/)
+    (?P<mac>/opt/homebrew/|/Library/Frameworks/|\x20"?/(?-i:Users)/)

@@ -249,7 +249,10 @@
     'torchaudio|torchtext': >-
       torchaudio or torchtext was built for another torch. Install the release made for your torch,
       from the same index; `knowngood doctor` prints it. torchtext ended with torch 2.3.
-    'flash_attn': >-
+    'torch[/\\]lib[/\\]lib\w+\.so[.\d]*. undefined': >-
+      torch's own libraries come from different installs. Uninstall torch until none is left, remove
+      stale copies (libc10.so, libtorch.so) from /usr/local/lib and LD_LIBRARY_PATH, and install it again.
+    'flash_attn': &flash-attn >-
       flash-attn was built for another torch. Install the wheel whose name has your torch, CUDA and
       C++ ABI, or an older release; or rebuild it: FLASH_ATTENTION_FORCE_BUILD=TRUE pip install
       --no-build-isolation --no-cache-dir --force-reinstall --no-deps flash-attn.
@@ -283,6 +286,8 @@
   fix: >-
     The framework's libraries, or an extension, come from different builds. Remove stale copies from
     LD_LIBRARY_PATH, reinstall the framework, and rebuild extensions against it.
+  fixes:
+    'flash_attn': *flash-attn
 
 - id: extension-did-not-load
   cause: library-version-mismatch

@@ -255,3 +255,7 @@
   quoted: true
   match: |
     from torch\._C import|_load_dll_libraries|torch[/\\]+__init__\.py|torch[/\\]+lib[/\\]|_pywrap_tensorflow|onnxruntime_pybind11_state
+
+- id: no-release-at-all
+  match: |
+    satisfies the requirement.*\(from versions. none\)

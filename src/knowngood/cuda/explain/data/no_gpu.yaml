@@ -47,6 +47,10 @@
     The engine cannot hand a GPU to the container. Check nvidia-smi on the host, install the NVIDIA
     Container Toolkit, run `nvidia-ctk runtime configure` (for Podman, `nvidia-ctk cdi generate`)
     and restart the engine.
+  fixes:
+    'unknown (?:or invalid )?runtime': >-
+      Docker has no runtime named nvidia. Use --gpus all in place of --runtime=nvidia; or install the
+      NVIDIA Container Toolkit, run `nvidia-ctk runtime configure` and restart Docker.
 
 - id: container-has-old-driver
   cause: driver-library-mismatch

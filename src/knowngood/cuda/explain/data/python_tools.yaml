@@ -31,6 +31,7 @@
       Run: pip install ninja. The environment's bin folder must be on PATH.
     'cmake must be installed to build|no such file or directory. .cmake.|(?:^|: )cmake: (?:command )?not found|cmake is not installed on your system|could not find .cmake. executable': >-
       Install CMake (pip install cmake, or apt install cmake) and a C++ compiler.
+    'pkg-config (?:probably )?not (?:installed|found)|no such file or directory. .pkg-config': 'Run: apt install pkg-config.'
     'command .swig(?:\.exe)?. failed': 'Install SWIG first: pip install swig, or apt install swig.'
     'unknown compiler\(s\). \[\[.(?:gfortran|ifort)|no fortran compiler found': >-
       This release has no wheel for this Python, so pip builds it. Use a Python that it has a wheel
@@ -137,6 +138,7 @@
   cleared_by: [finite-loss]
   match: |
     requires a different python. [\d.]+ not in|cannot install on python version
+    incompatible with the existing python installation
     the (?:current|requested) python version \(.*\) does not satisfy
     has no wheels with a matching python (?:abi|version|implementation) tag
     python interpreter version \([\d.]+\) is newer than pyo3.s maximum
@@ -177,3 +179,12 @@
     'satisfies the requirement (?P<needed>(?:torch(?:vision|audio)?|tensorflow(?:.gpu)?)==[\d.]+) (?:\(from [^()\n]*\) )?\(from versions. \d': >-
       $needed has no wheel for this Python. Make an environment with a Python of its time, or
       choose one of the releases that pip lists.
+
+- id: releases-are-for-other-pythons
+  cause: python-unsupported
+  rank: 8
+  weight: hint
+  confirmed_by: [no-release-at-all]
+  cleared_by: [built]
+  match: |
+    ignored the following versions that require a different python version

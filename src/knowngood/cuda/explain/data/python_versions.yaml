@@ -6,7 +6,7 @@
   confirmed_by: [bug]
   cleared_by: [finite-loss]
   cases:
-    'compiled using numpy 1\.x cannot be run in|numpy\.dtype size changed.*expected 96 from c header, got 88|_ARRAY_API not found|RuntimeError. numpy is not available': >-
+    'compiled using numpy 1\.x cannot be run in|numpy 2[\d.]+ as it may crash|numpy\.dtype size changed.*expected 96 from c header, got 88|_ARRAY_API not found|RuntimeError. numpy is not available': >-
       A package was built for NumPy 1, and NumPy 2 is installed. Run: pip install "numpy<2". Or
       upgrade that package (torch supports NumPy 2 from 2.3).
     'ValueError. numpy\.(?:ndarray|ufunc|dtype) (?:size changed|has the wrong size)|module compiled against (?:api|abi) version|numpy\.core\.(?:multiarray|umath) failed to import|no module named .numpy\._core': >-
@@ -79,6 +79,8 @@
     'error.*(?:convert|conversion).*DeprecatedTypeProperties.*ScalarType': 'The extension is written for torch before 2.6. In its AT_DISPATCH lines, replace .type() with .scalar_type(); or install an older torch.'
     'no module named .triton\.ops': 'Run: pip install -U bitsandbytes. Or install "triton<3.2", with a torch that takes it.'
     '(?P<needed>[\w.-]+[<>=!][\w.,<>=!]+) is required for a normal functioning of this module': 'Run: pip install "$needed". Or upgrade transformers.'
+    'ImportError.*requires (?P<package>[\w-]+) >= (?P<needed>[\d.]+\d).*but [\d.]+ was found': 'Run: pip install "$package>=$needed".'
+    'object has no attribute .(?:all_tied_weights_keys|get_head_mask)': 'The model''s code is for transformers 4. Run: pip install "transformers<5".'
     'requires .(?P<needed>accelerate>=[\d.]+)': 'Run: pip install -U "$needed". Then restart a running notebook.'
 
 - id: mkl-too-new
@@ -109,7 +111,7 @@
     'TypeError. (?P<name>\w*(?:TrainingArguments|Trainer|(?:SFT|DPO|GRPO|PPO|Lora)Config|PreTrainedModel))\.\w+\(\) got an unexpected keyword': >-
       $name comes from another release than the code was written for. Install the transformers,
       trl or peft that the project pins, or one of its time; or use the argument's new name.
-    'AttributeError. .(?P<name>\w+(?:Tokenizer(?:Fast)?|Cache)). object has no attribute': >-
+    'AttributeError. .(?P<name>\w+(?:Tokenizer(?:Fast)?|Cache)|(?:Bert|Roberta|Llama|Qwen\d|T5|GPT2|CLIP|Whisper)\w*(?:Config|Model)). object has no attribute': >-
       $name does not suit this transformers. Install the release that the project or the model
       names, which is usually an older one.
     '-packages.(?P<package>\w+)\S*, line \d+, in .* .* (?:[~^]+ )?TypeError.*got an unexpected keyword argument': >-
