@@ -3,10 +3,12 @@
 import gzip
 import io
 import json
+import os
 import shutil
 import tarfile
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from knowngood.cli import invoke
 from knowngood.evidence.records import Gpu, Identity, Withdrawal
@@ -132,7 +134,8 @@ class Checkout(Machine):
         self.store.add(Withdrawal(**about, reason=reason, by="tester"))
 
     def run(self, *arguments):
-        return knowngood(*arguments, "-f", self.folder / "matrix.yaml")
+        with patch.dict(os.environ, DOCKER_HOST=f"unix://{self.folder}/no-engine"):
+            return knowngood(*arguments, "-f", self.folder / "matrix.yaml")
 
     def report(self, *arguments):
         """The folder of a report that was written."""

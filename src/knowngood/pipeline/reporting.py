@@ -1,18 +1,22 @@
 """Gathering what a report says, from a project."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from knowngood.evidence.ledger import Ledger
-from knowngood.evidence.records import Attempt, Record
+from knowngood.evidence.records import Attempt, Publication, Record
+from knowngood.gate.run_line import run_line
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline.project import Project
-from knowngood.results.known_good import KnownGood, Mount, Needs
+from knowngood.results.known_good import Image, KnownGood, Mount, Needs, target_of
 from knowngood.results.report import write_files
 from knowngood.results.report.changes import change_of
 from knowngood.results.report.model import CellReport, Report
+from knowngood.results.status.published import fallback
 from knowngood.results.status.view import View
+from knowngood.system.engine import Engine
 from knowngood.system.errors import HostError
 
 HISTORY = 30
@@ -46,7 +50,44 @@ def published(project: Project) -> KnownGood:
 
 def gather(project: Project, cells: Sequence[Cell], notices: Sequence[str]) -> Report:
     entries = tuple(_entry(project, view) for view in project.views(cells))
-    return Report(entries, published(project), project.store.ledger.latest, tuple(notices))
+    known, ledger = published(project), project.store.ledger
+    images = (*known.fallbacks, *known.images)
+    engine = _engine(project) if images and not project.matrix.registry else None
+    commands = {image.digest: _run_line(project, image, engine) for image in images}
+    return Report(
+        entries, known, ledger.latest, tuple(notices), commands, _bad_tags(project, known)
+    )
+
+
+def _run_line(project: Project, image: Image, engine: Engine | None) -> str:
+    """As `run` prints it."""
+    cell = next(each for each in project.plan.cells if each.target.id == target_of(image.cell))
+    return run_line(project.job(cell, image.reference), image.reference, engine=engine)
+
+
+def _engine(project: Project) -> Engine | None:
+    """With no registry, a line must reach the engine that holds the image, if one is running."""
+    with suppress(HostError):
+        return project.engine
+    return None
+
+
+def _bad_tags(project: Project, known: KnownGood) -> dict[str, Publication]:
+    repository, revoked = project.destination.published, {each.digest for each in known.revoked}
+    holders = {
+        tag: project.judge.holder(repository, tag) for tag in project.store.ledger.tags(repository)
+    }
+    return {
+        tag: held
+        for tag, held in holders.items()
+        if held and held.image.digest in revoked and not tag.endswith(held.image.short)
+    }
+
+
+def _usable(project: Project, view: View) -> Publication | None:
+    if view.published and view.published.objection:
+        return fallback(view.cell, view.published.record, project.judge)
+    return view.published.record if view.published else None
 
 
 def _entry(project: Project, view: View) -> CellReport:
@@ -67,6 +108,7 @@ def _entry(project: Project, view: View) -> CellReport:
         history=tuple(records[:HISTORY]),
         older=len(records[HISTORY:]),
         dockerfile=dockerfile,
+        usable=_usable(project, view),
     )
 
 

@@ -1,6 +1,6 @@
 """How well one published image suits one kind of GPU."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from knowngood.cuda import compat
@@ -38,11 +38,19 @@ def judge(image: Image, kind: str, driver: str | None) -> Fit | str:
     if kind == CPU or image.cuda is None:
         if kind != image.gpu or any(failure.gpu == CPU for failure in image.failed):
             return "It is not proven on this kind of host."
-        return Fit(image, Evidence.EXACT, f"{image.cell} passed on the CPU.")
+        return Fit(image, Evidence.EXACT, f"{image.cell} passed on the CPU.", _caveats(image))
     try:
-        return _on_gpu(image, image.cuda, kind, driver)
+        found = _on_gpu(image, image.cuda, kind, driver)
     except InputError as error:  # a GPU, toolkit or driver that this version cannot read
         return str(error)
+    if isinstance(found, str):
+        return found
+    return replace(found, warnings=(*found.warnings, *_caveats(image)))
+
+
+def _caveats(image: Image) -> tuple[str, ...]:
+    found = dict.fromkeys(caveat for each in image.passed for caveat in each.caveats)
+    return (f"Of its passes: {'; '.join(found)}.",) if found else ()
 
 
 def _on_gpu(image: Image, cuda: str, kind: str, driver: str | None) -> Fit | str:

@@ -47,7 +47,7 @@ def select(published: KnownGood, patterns: Sequence[str], cells: Sequence[str]) 
     `cells` are the matrix's ids, where known. They tell a typing error from a cell with no image.
     """
     revoked = {entry.digest for entry in published.revoked}
-    pins = [pin for i in published.images if i.digest not in revoked and (pin := _pin(i))]
+    pins = [pin for i in published.images if i.digest not in revoked and (pin := pin_of(i))]
     wanted = [pattern.lower() for pattern in patterns]
     for pattern in wanted:
         if any(_narrowed(pin, [pattern]) for pin in pins):
@@ -69,13 +69,13 @@ def replacement(published: KnownGood, cell: str, drivers: Collection[int]) -> Im
     revoked = {entry.digest for entry in published.revoked}
     for image in (*published.images, *published.fallbacks):
         if target_of(image.cell) == target_of(cell) and image.digest not in revoked:
-            pin = _pin(image)
+            pin = pin_of(image)
             if pin and set(drivers) <= set(pin.drivers):
                 return image
     return None
 
 
-def _pin(image: Image) -> Pin | None:
+def pin_of(image: Image) -> Pin | None:
     _validate(image)
     passes = [each for each in image.passed if each.gpu == image.gpu]
     failed = {branch_of(each.driver) for each in image.failed if each.gpu == image.gpu}

@@ -18,24 +18,31 @@ _COLOURS: Mapping[Status, str] = {
     "passed": "#19753c",
     "excluded": "#68707c",
 }
+_BAD_TAG = "; a tag is bad"
 _NARROW = set("fijlrt.,-1 ")
 _PADDING = 6
 
 
 def files(report: Report) -> dict[str, str]:
-    badges = {"all": _tally(report.known_good.name, report.entries)}
+    bad = {move.target for move in report.tags_to_avoid.values()}
+    badges = {"all": _tally(report.known_good.name, report.entries, is_bad=bool(bad))}
     for name, entries in report.by_name.items():
-        badges[f"framework/{name}"] = _tally(name, entries)
+        is_bad = any(target.startswith((f"{name}-cpu", f"{name}-cuda")) for target in bad)
+        badges[f"framework/{name}"] = _tally(name, entries, is_bad=is_bad)
     for entry in report.entries:
-        badges[f"cell/{entry.id}"] = badge(entry.id, entry.status, _COLOURS[entry.status])
+        warning = _BAD_TAG if entry.objection else ""
+        colour = _COLOURS["failed" if warning else entry.status]
+        badges[f"cell/{entry.id}"] = badge(entry.id, entry.status + warning, colour)
     return {f"{BADGES}/{name}.svg": svg for name, svg in badges.items()}
 
 
-def _tally(label: str, entries: Sequence[CellReport]) -> str:
+def _tally(label: str, entries: Sequence[CellReport], *, is_bad: bool) -> str:
     counts = words.count(entry.status for entry in entries)
-    parts = [f"{n} {status}" for status, n in counts.items() if status != "excluded"]
+    message = ", ".join(f"{n} {status}" for status, n in counts.items() if status != "excluded")
+    if (is_bad or any(entry.objection for entry in entries)) and "failed" not in counts:
+        return badge(label, (message or "excluded") + _BAD_TAG, _COLOURS["failed"])
     colour = next(colour for status, colour in _COLOURS.items() if status in counts)
-    return badge(label, ", ".join(parts) or "excluded", colour)
+    return badge(label, message or "excluded", colour)
 
 
 def badge(label: str, message: str, colour: str) -> str:

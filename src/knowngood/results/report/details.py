@@ -3,13 +3,16 @@
 Cells share records and most of their Dockerfiles, so each of those is stored once.
 """
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from knowngood.evidence.records import Attempt, Dismissal, Publication, Record
+from knowngood.cuda.compat import branch_of, tables
+from knowngood.cuda.compat.spelling import sm_number
+from knowngood.evidence.records import Attempt, Dismissal, Identity, Publication, Record, caveats
+from knowngood.matrix.plan import Cell
 from knowngood.matrix.target import CPU
+from knowngood.results.pick.table import driver_turns
 from knowngood.results.report.logs import Logs
 from knowngood.results.report.model import CellReport, Report
 from knowngood.results.report.words import STATUSES, when
@@ -26,7 +29,7 @@ def data(report: Report, logs: Logs) -> dict[str, Any]:
         records |= {each.id: _event(each, logs) | _measured(each, logs) for each in entry.stages}
     symbols = {status: look.symbol for status, look in STATUSES.items()}
     found = {"cells": cells, "records": records, "paragraphs": [*paragraphs], "symbols": symbols}
-    return {name: _clean(value) for name, value in found.items()}
+    return {name: _clean(value) for name, value in (found | {"commands": report.commands}).items()}
 
 
 def _clean(value: Any) -> Any:
@@ -56,8 +59,11 @@ def _cell(entry: CellReport, paragraphs: dict[str, int]) -> dict[str, Any]:
         "replay": fault and fault.replay,
         "warnings": view.warnings,
         "change": entry.change and asdict(entry.change),
-        "pull": _pull(entry),
-        "image": [fact for fact in _image(entry) if fact[1]],
+        "avoid": _avoid(entry),
+        "use": _use(entry),
+        "newest": [fact for fact in _newest(entry) if fact[1]],
+        "branches": _branches(view.cell),
+        "proven": [branch_of(driver) for driver in view.drivers],
         "inputs": view.inputs[:12],
         "decisive": view.standing.attempt and view.standing.attempt.id,
         "stages": [attempt.id for attempt in entry.stages],
@@ -67,36 +73,70 @@ def _cell(entry: CellReport, paragraphs: dict[str, int]) -> dict[str, Any]:
     }
 
 
-def _pull(entry: CellReport) -> dict[str, str | None]:
-    """A command only for an image that is published and has nothing against it."""
+def _avoid(entry: CellReport) -> str | None:
     published = entry.view.published
-    if published is None:
-        return {"note": "Not published."}
-    if published.objection:
-        return {"note": "Do not use the published image."}
-    held = published.record
-    notes = []
-    if not (entry.view.tags and entry.view.standing.image == held.image):
+    if not (published and published.objection):
+        return None
+    instead = "Use the earlier image below." if entry.usable else "There is no earlier good image."
+    return (
+        f"Do not use {published.record.image.digest}, which this cell's tag names: "
+        f"{published.objection.rstrip('.')}. {instead}"
+    )
+
+
+def _use(entry: CellReport) -> dict[str, Any] | None:
+    """A command only for an image that is published and has nothing against it."""
+    held, view = entry.usable, entry.view
+    if held is None:
+        return None
+    notes, digest = [], held.image.digest
+    if view.standing.image != held.image:
         notes.append(
             f"This is an earlier image, which passed and was published on {when(held.at)}."
         )
-    if held.image.kind == "manifest":
-        words = ["pull", f"{held.repository}@{held.image.digest}"]
-    else:
+    if held.image.kind != "manifest":
         notes.append("With no registry to pull from, it is only in the engine that built it.")
-        gpus = [] if entry.view.cell.target.gpu == CPU else ["--gpus", "all"]
-        words = ["run", "--rm", *gpus, f"{held.repository}:{entry.id}-{held.image.short}"]
-    return {"command": shlex.join(["docker", *words]), "note": " ".join(notes)}
+    published = view.published if view.published and view.published.record == held else None
+    tags = view.tags if view.standing.image == held.image else ()
+    facts = [
+        (_identity(held.image), digest),
+        ("Tags", "\n".join(tags or (published.tags if published else ()))),
+        ("GPU code", ", ".join(held.subject.archs) if held.subject else ""),
+    ]
+    return {
+        "pull": f"docker pull {held.repository}@{digest}" * (held.image.kind == "manifest"),
+        "digest": digest,
+        "note": " ".join(notes),
+        "facts": [fact for fact in facts if fact[1]],
+    }
 
 
-def _image(entry: CellReport) -> Iterator[_Fact]:
-    view = entry.view
-    yield "Tags", "\n".join(view.tags)
+def _newest(entry: CellReport) -> Iterator[_Fact]:
+    """What the newest code gives, whether or not it may be used."""
+    view, image = entry.view, entry.view.standing.image
+    if image and not (entry.usable and entry.usable.image == image):
+        state = "withdrawn" if view.standing.cause == "withdrawn" else entry.status
+        yield f"{_identity(image)} ({state})", image.digest
     yield "Proven drivers", ", ".join(view.drivers)
-    if image := view.standing.image:
-        yield "Digest" if image.kind == "manifest" else "Image ID", image.digest
+    if branches := _branches(view.cell):
+        oldest, newest = branches
+        yield "Needs driver", f"{oldest} to {newest}" if newest else f"{oldest} or newer"
     yield from (("Size", human_size(each.size)) for each in entry.stages if each.size)
     yield "GPU code", ", ".join(view.cell.recipe.archs or ()) if view.cell.recipe else None
+
+
+def _identity(image: Identity) -> str:
+    return "Digest" if image.kind == "manifest" else "Image ID"
+
+
+def _branches(cell: Cell) -> tuple[int, int | None] | None:
+    """The oldest driver branch that should run the cell, and the newest if there is one."""
+    target = cell.target
+    if cell.recipe is None or target.cuda is None:
+        return None
+    turns = sorted(driver_turns(target.cuda, cell.recipe.ptx_cuda, target.gpu))
+    oldest = next((turn[0] for turn in turns if cell.suits(str(turn[0]))), None)
+    return (oldest, tables.architecture(sm_number(target.gpu)).last_driver) if oldest else None
 
 
 def _event(record: Record, logs: Logs) -> dict[str, Any]:
@@ -151,4 +191,4 @@ def _hardware(attempt: Attempt) -> Iterator[_Fact]:
     yield "Runner", attempt.runner
     yield "Peak memory", human_size(attempt.peak_memory) if attempt.peak_memory else None
     yield "Versions", "\n".join(f"{name}: {value}" for name, value in attempt.versions.items())
-    yield "Not enforced", ", ".join(attempt.unenforced)
+    yield "Caveats", "; ".join(caveats([attempt]))

@@ -8,6 +8,25 @@ from knowngood.cuda.compat.spelling import sm_number
 from knowngood.matrix.target import CPU
 from knowngood.results.report.model import CellReport, Report
 
+# The cards by which people know each generation.
+_CARDS = {
+    "sm35": "K40",
+    "sm37": "K80",
+    "sm50": "GTX 750",
+    "sm52": "GTX 980, M60",
+    "sm60": "P100",
+    "sm61": "GTX 1080, P40",
+    "sm70": "V100",
+    "sm75": "RTX 2080, T4",
+    "sm80": "A100, A30",
+    "sm86": "RTX 3090, A40",
+    "sm89": "RTX 4090, L40",
+    "sm90": "H100, H200",
+    "sm100": "B200",
+    "sm103": "B300",
+    "sm120": "RTX 5090",
+}
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -35,6 +54,10 @@ def generation(gpu: str) -> str:
     """Such as "Ampere". Empty for a GPU newer than the tables."""
     row = tables.architecture(sm_number(gpu))
     return row.generation if row.listed else ""
+
+
+def cards(gpu: str) -> str:
+    return _CARDS.get(gpu, "")
 
 
 def _grid(name: str, entries: Sequence[CellReport]) -> Grid:

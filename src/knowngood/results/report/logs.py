@@ -1,13 +1,13 @@
 """Logs: each whole in a file of its own, and its end inside the page."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 
 from knowngood.evidence.records import Attempt
 from knowngood.evidence.store import Store
 from knowngood.results.report.model import Report
 from knowngood.results.report.output import LOGS, STAMP
+from knowngood.system.files import read_or_empty
 from knowngood.system.text import printable
 
 _TAIL = 20_000  # characters of one log in the page
@@ -28,8 +28,10 @@ class Logs:
             wanted |= {attempt.id: attempt for attempt in (*entry.stages, *earlier)}
         texts = {}
         for attempt in wanted.values():
-            with suppress(FileNotFoundError):
-                text = store.log_path(attempt).read_bytes().decode(errors="replace")
+            text = read_or_empty(store.log_path(attempt)).decode(errors="replace")
+            if not text and attempt.stage == "build":  # it stopped at the lock, and said only this
+                text = "\n".join([attempt.reason or "", *attempt.lines])
+            if text:
                 texts[attempt.id] = printable(text).rstrip()
         shown = {attempt.id for entry in report.entries for attempt in entry.stages}
         return cls(texts, frozenset(shown & texts.keys()))

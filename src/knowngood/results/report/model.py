@@ -1,11 +1,12 @@
 """All that the outputs say, gathered once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from knowngood.cuda.causes import CAUSES
 from knowngood.evidence.judge import Status
-from knowngood.evidence.records import Attempt, Record
+from knowngood.evidence.records import Attempt, Publication, Record
 from knowngood.matrix.target import CPU
 from knowngood.results.known_good import KnownGood
 from knowngood.results.report import words
@@ -21,6 +22,7 @@ class CellReport:
     history: tuple[Record, ...]  # newest first, over all inputs
     older: int  # how many records the history leaves out
     dockerfile: str | None
+    usable: Publication | None  # what its tag names or, if that is bad, the last good one
 
     @property
     def id(self) -> str:
@@ -61,6 +63,8 @@ class Report:
     known_good: KnownGood
     latest: str  # the time of the newest evidence; empty if there is none
     notices: tuple[str, ...]
+    commands: dict[str, str]  # by digest, the line that runs each usable image
+    tags_to_avoid: Mapping[str, Publication]  # the moving tags that name a revoked image
 
     @cached_property
     def counts(self) -> dict[Status, int]:

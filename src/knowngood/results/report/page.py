@@ -7,19 +7,30 @@ from pathlib import Path
 import jinja2
 
 from knowngood import __version__
+from knowngood.cuda.compat import branch_of
 from knowngood.matrix.target import CPU
-from knowngood.results.report import details, grid, words
+from knowngood.results.report import details, finder, grid, offer, words
 from knowngood.results.report.logs import Logs
 from knowngood.results.report.model import Report
 from knowngood.results.report.output import STAMP
 from knowngood.system.text import printable
 
 _ASSETS = Path(__file__).with_name("assets")
-_SCRIPTS = ("elements.js", "chart.js", "panel.js", "grid.js")
+_SCRIPTS = (
+    "elements.js",
+    "chart.js",
+    "names.js",
+    "smi.js",
+    "choose.js",
+    "panel.js",
+    "finder.js",
+    "grid.js",
+)
+_STYLES = ("page.css", "finder.css", "panel.css")
 
 
 def render(report: Report, logs: Logs) -> str:
-    style = "".join((_ASSETS / name).read_text("utf-8") for name in ("page.css", "panel.css"))
+    style = "".join((_ASSETS / name).read_text("utf-8") for name in _STYLES)
     script = "".join((_ASSETS / name).read_text("utf-8") for name in _SCRIPTS)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
@@ -28,7 +39,8 @@ def render(report: Report, logs: Logs) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"when": words.when, "generation": grid.generation, "shown": printable}
+    environment.filters |= {"when": words.when, "shown": printable}
+    environment.filters |= {"generation": grid.generation, "cards": grid.cards}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("page.html").render(
         stamp=STAMP,
@@ -38,7 +50,9 @@ def render(report: Report, logs: Logs) -> str:
         statuses=words.STATUSES,
         count=words.count,
         choices=_choices(report),
-        data=details.data(report, logs),
+        data=details.data(report, logs) | finder.data(report.known_good),
+        usable=offer.usable(report),
+        avoided=offer.avoided(report),
         style=style,
         script=script,
         policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; "
@@ -50,7 +64,9 @@ def _choices(report: Report) -> list[tuple[str, str, list[str]]]:
     """Each filter's key, label and values."""
     cells = [entry.view.cell for entry in report.entries]
     cpu = [CPU] if any(cell.target.gpu == CPU for cell in cells) else []
-    branches = sorted({cell.driver or 0 for cell in cells if cell.target.cuda})
+    proven = (branch_of(p.driver) for image in report.known_good.images for p in image.passed)
+    listed = {cell.driver or 0 for cell in cells if cell.target.cuda}
+    branches = sorted(listed.union(filter(None, proven)))
     return [
         ("framework", "Framework", list(report.by_name)),
         ("cuda", "CUDA", grid.sorted_cudas(report.entries)),

@@ -129,6 +129,24 @@ def test_a_badge_is_green_only_when_all_passed(tmp_path):
     assert colours == ["#19753c", "#68707c"]
 
 
+def test_no_badge_is_green_while_a_tag_names_a_failed_image(tmp_path):
+    lab = Checkout(tmp_path, {"framework": "torch", "gpu": "cpu"})
+    lab.release("torch-cpu")
+    lab.train("torch-cpu", "failed")
+    lab.edit()
+    lab.build("torch-cpu")
+    lab.train("torch-cpu")
+    drawn = [ElementTree.parse(path) for path in lab.report().rglob("*.svg")]
+    assert [each.find("{*}rect").get("fill") for each in drawn] == ["#c62828"] * 3
+
+
+def test_a_build_that_stopped_at_the_lock_has_a_log(tmp_path):
+    lab = Checkout(tmp_path)
+    said = {"cause": "build-error", "reason": 'There is no apt package "libgl9".'}
+    attempt = lab.record("torch-cpu", "build", "failed", **said)
+    assert "libgl9" in (lab.report() / f"attempts/{attempt.id}.txt").read_text()
+
+
 def test_markup_stays_text_in_a_badge():
     root = ElementTree.fromstring(badges.badge(MARKUP, '"><script/>', "#000"))
     assert [text.text for text in root.iterfind(".//{*}text")] == [MARKUP, '"><script/>']

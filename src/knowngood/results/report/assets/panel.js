@@ -47,6 +47,13 @@ function verdict(cell) {
   );
 }
 
+function offer({ avoid, use }) {
+  const warning = avoid && note("failed", avoid);
+  if (!use) return warning || soft("None is published.");
+  const run = data.commands[use.digest];
+  return [warning, use.pull && command(use.pull), run && command(run), soft(use.note), facts(use.facts)];
+}
+
 // A rehearsal must never be taken for a run on the GPU.
 function ranOn(run) {
   return run.stage === "rehearsal" ? "The rehearsal on the CPU, not a GPU run" : "The training";
@@ -92,8 +99,8 @@ function showCell(id) {
   const sections = [
     verdict(cell),
     section("Fix", cell.fix && html("p", {}, cell.fix), cell.replay && [soft("To run it again:"), command(cell.replay)]),
-    cell.status !== "excluded" &&
-      section("Image", cell.pull.command && command(cell.pull.command), soft(cell.pull.note), facts(cell.image ?? [])),
+    cell.status !== "excluded" && section("Image to use", offer(cell)),
+    section("The newest code's image", facts(cell.newest ?? [])),
     section("Loss", losses(run)),
     section("Timings", facts(stages.flatMap((each) => each.timings ?? []))),
     section("Hardware", run && [run.stage === "rehearsal" && soft(`${ranOn(run)}.`), facts(run.hardware)]),
