@@ -60,7 +60,8 @@ def targets(project: Project | None, published: KnownGood | None) -> list[Target
 def advice(project: Project | None, models: Sequence[Target], kinds: Sequence[Kind]) -> Advice:
     if project:
         known_bad = [problem.known_bad() for problem in project.matrix.known_bad]
-        planner = Planner(project.catalog, project.matrix.workload, known_bad)
+        builds = tuple(row.build() for row in project.matrix.catalogue)
+        planner = Planner(project.catalog, project.matrix.workload, known_bad, own_builds=builds)
         return Adviser(planner, models, project.plan.cells).advise(kinds)
     catalog = Catalog.load(Path())
     # A framework from the project's own layers is not known here.

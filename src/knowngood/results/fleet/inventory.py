@@ -20,6 +20,7 @@ _HEADINGS = {
 }
 _NOTHING = ("", "-", "none", "n/a", "na", "null", "(null)", "<none>", "cpu", "0")
 _LONGEST_LINE = 4000
+_NO_GPU = "Its row gives a driver, but no GPU."
 
 Row = tuple[int, Mapping[str, str]]  # its line, and its fields by role
 
@@ -32,21 +33,28 @@ def read(text: str, origin: str) -> list[Node]:
     for number, row in rows or _bare(lines):
         for name in expand(row["node"]) if "[" in row["node"] else [row["node"]]:
             hosts[name] = _add(hosts.get(name, Host()), row, f"{origin}:{number}")
-    return [Node(name, host) for name, host in hosts.items()]
+    return [
+        Node(name, replace(host, fault=_NO_GPU) if host.driver and not host.gpus else host)
+        for name, host in hosts.items()
+    ]
 
 
-def _fields(line: str, separator: str) -> list[str]:
-    fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [field.strip() for field in fields]
+def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    try:
+        for fields in reader:
+            if fields and not fields[0].startswith("#"):
+                yield reader.line_num, [" ".join(field.split()) for field in fields]
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num}: a quote is never closed.") from error
 
 
 def _headed(lines: list[str], separator: str) -> Iterator[Row]:
     columns: dict[str, int] = {}
-    for number, line in enumerate(lines, 1):
-        fields = _fields(line, separator)
+    for number, fields in _records(lines, separator):
         if found := _columns(fields):
             columns = found
-        elif columns and len(fields) > 1 and not line.startswith("#"):
+        elif columns and len(fields) > 1:
             row = {role: "".join(fields[n : n + 1]) for role, n in columns.items()}
             if re.search(r"\w", row["node"]):
                 yield number, row
@@ -67,15 +75,18 @@ def _columns(fields: list[str]) -> dict[str, int]:
     return found if "node" in found and {"gpu", "capability"} & {*found} and not is_smi else {}
 
 
-def _bare(lines: list[str]) -> Iterator[Row]:
+def _bare(lines: list[str]) -> list[Row]:
     """With no header: the node, then what nvidia-smi printed there."""
-    for number, line in enumerate(lines, 1):
-        node, *rest = _fields(line, next((each for each in ",;" if each in line), "\t")) or [""]
-        is_named = re.fullmatch(NAMES, node) and re.match("[A-Za-z]|[0-9.]{7,}$", node)
-        gpu = next((field for field in rest if names.lookup(field) and not field.isdecimal()), None)
-        if is_named and gpu and not node.startswith("GPU-"):
+    separator = next((each for each in ",;" if any(each in line for line in lines)), "\t")
+    rows: list[Row] = []
+    for number, (node, *rest) in _records(lines, separator):
+        if rest and re.fullmatch(rf"(?!GPU-)(?=[A-Za-z]){NAMES}|\d+(\.\d+){{3}}", node):
+            words = [field for field in rest if re.search("[A-Za-z]", field)]
+            gpu = next(filter(names.lookup, words), "".join(words[:1]))
             drivers = (field for field in rest if re.fullmatch(r"[3-9]\d\d(\.\d+){0,2}", field))
-            yield number, {"node": node, "gpu": gpu, "driver": max(drivers, key=len, default="")}
+            driver = max(drivers, key=lambda field: field.count("."), default="")
+            rows.append((number, {"node": node, "gpu": gpu, "driver": driver}))
+    return rows if any(names.lookup(row["gpu"]) for _, row in rows) else []
 
 
 def _add(host: Host, row: Mapping[str, str], where: str) -> Host:

@@ -12,6 +12,8 @@ from knowngood.matrix.plan import Cell, Planner
 from knowngood.matrix.target import CPU, Target
 from knowngood.results.fleet.coverage import Kind
 
+_COPIED = ("source", "base", "existing", "dockerfile", "python")
+
 
 @dataclass(frozen=True)
 class Advice:
@@ -56,14 +58,15 @@ class Adviser:
 
     def _choices(self, gpu: str) -> list[Target]:
         """An image that exists needs only a test. After those, CUDA versions that are in use."""
-        same = [target for target in self.targets if target.gpu == gpu]
+        found = [target for target in self.targets if target.gpu == gpu]
         used = [target.cuda for target in self.targets if target.cuda]
         versions = [None] if gpu == CPU else [*used, *reversed(compat.toolkits_for(gpu))]
-        models = dict.fromkeys(replace(target, cuda=None, gpu=gpu) for target in self.targets)
-        others = (
-            replace(t, cuda=cuda) for t in models if not t.base for cuda in dict.fromkeys(versions)
-        )
-        return list(dict.fromkeys([*same, *others]))
+        for target in self.targets:
+            is_given = target.base or target.is_foreign  # and so is its CUDA
+            for cuda in dict.fromkeys(versions):
+                if cuda == target.cuda or not is_given:
+                    found.append(replace(target, cuda=cuda, gpu=gpu))
+        return list(dict.fromkeys(found))
 
 
 def _gaps(kinds: Sequence[Kind]) -> Iterator[tuple[str, str | None]]:
@@ -79,8 +82,7 @@ def _block(target: Target, drivers: set[int | None]) -> dict[str, Any]:
     block = {
         "name": target.name != target.framework and target.name,
         "framework": target.framework + f"=={target.version}" * bool(target.version),
-        "base": target.base,
-        "python": target.python,
+        **{key: getattr(target, key) for key in _COPIED},
         "cuda": target.cuda,
         "gpu": target.gpu,
         "driver": drivers != {None} and (branches if branches[1:] else branches[0]),

@@ -100,6 +100,13 @@ def test_a_gpu_that_nothing_names_is_no_cpu_node():
     assert ("which GPU" in found["a"], found["b"]) == (True, "")
 
 
+def test_no_row_of_a_table_is_dropped_or_guessed():
+    odd = [node.host.gpus[0].sm for node in pasted.parse(f"a,{A100}\nb,Z9,535.54", "nodes")]
+    assert odd == ["sm80", None]
+    found = seen('node,gpu,driver\na,"NVIDIA\nA100",535\nb,,550.54.14\nc,,')
+    assert found == {"a": "sm80 535", "b": "Its row gives a driver, but no GPU.", "c": ""}
+
+
 def test_rows_and_tables_with_no_names_are_told_apart():
     assert seen(f"name, driver_version\n{A100}\n{T4}") == {"row 1": "sm80 535", "row 2": "sm75 470"}
     tables = [TABLE.format(*row.split(", ")) for row in (A100, T4)]
@@ -112,6 +119,7 @@ def test_rows_and_tables_with_no_names_are_told_apart():
     [
         ("", "found no node"),
         ("Dear all: the cluster is down.", "found no node"),
+        ("node,driver\na,550.54.14", "found no node"),
         ('{"items": [', "kubectl get nodes"),
         ("node,gpu,driver\na,A100,12.2", 'nodes:2: "12.2" is not'),
         ("node,gpu,driver\na,A100,535\na,A100,470", "nodes:3: a has driver 470"),
