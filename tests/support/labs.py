@@ -10,6 +10,12 @@ from dataclasses import dataclass
 from tests.support import engines
 
 HEALTHY = 'print("loss 2.0"); open("model", "w").write("weights"); print("epoch done")\n'
+# A workload's keys, and Python that fails unless what they fetched has reached the runner.
+FETCH = {"fetch": "mkdir -p ~/.cache/hub && echo weights >~/.cache/hub/model"}
+FETCHED = (
+    "import pathlib; hub = pathlib.Path.home() / '.cache/hub'; (hub / 'lock').touch()\n"
+    "assert (hub / 'model').read_text() == 'weights\\n'\n"
+)
 SEGFAULT = "import ctypes; ctypes.string_at(0)\n"
 WORKLOAD = {
     "path": "code",

@@ -18,7 +18,6 @@ _SETTINGS = {
     "PIP_NO_INDEX": "1",
     "PIP_NO_DEPS": "1",
     "PIP_NO_BUILD_ISOLATION": "0",  # which, in this form, turns the isolation off
-    "PIP_NO_CACHE_DIR": "1",
     "PIP_NO_COMPILE": "0",
     "PIP_DISABLE_PIP_VERSION_CHECK": "1",
     "PIP_ROOT_USER_ACTION": "ignore",

@@ -12,6 +12,7 @@ from knowngood.cli.session import Session
 @options.bootstrap_base
 @options.locked
 @options.rebuild
+@options.refetch
 @options.as_json
 def command(
     patterns: tuple[str, ...],
@@ -19,10 +20,11 @@ def command(
     bootstrap_base: bool | None,
     locked: bool,
     rebuild: bool,
+    refetch: bool,
     as_json: bool,
 ) -> int:
     """Build and inspect the images. With a registry, push them as candidates."""
     session = Session.open(file, patterns)
     with session.working():
-        session.build(bootstrap_base, locked=locked, rebuild=rebuild)
+        session.build(bootstrap_base, locked=locked, rebuild=rebuild, refetch=refetch)
     return session.finish(as_json=as_json)

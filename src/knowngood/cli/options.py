@@ -24,6 +24,7 @@ bootstrap_base = click.option(
     "The project remembers the choice.",
 )
 rebuild = click.option("--rebuild", is_flag=True, help="Build even what is unchanged.")
+refetch = click.option("--refetch", is_flag=True, help="Run workload.fetch again.")
 retest = click.option(
     "--retest", is_flag=True, help="Train again, even after a pass or a failure. It erases neither."
 )

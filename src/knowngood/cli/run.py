@@ -12,6 +12,7 @@ from knowngood.cli.session import Session
 @options.bootstrap_base
 @options.locked
 @options.rebuild
+@options.refetch
 @options.retest
 @options.runner
 @options.retarget
@@ -24,6 +25,7 @@ def command(
     bootstrap_base: bool | None,
     locked: bool,
     rebuild: bool,
+    refetch: bool,
     retest: bool,
     runners: tuple[str, ...],
     retarget: bool,
@@ -35,7 +37,14 @@ def command(
     session = Session.open(file, patterns)
     with session.working():
         found = session.runners(runners)
-        session.build(bootstrap_base, locked=locked, rebuild=rebuild, retest=retest, runners=found)
+        session.build(
+            bootstrap_base,
+            locked=locked,
+            rebuild=rebuild,
+            refetch=refetch,
+            retest=retest,
+            runners=found,
+        )
         session.test(found, retest=retest)
         session.publish(retarget=retarget, rollback=rollback)
     return session.finish(as_json=as_json, strict=strict, advise=not session.errors)

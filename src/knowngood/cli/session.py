@@ -64,6 +64,7 @@ class Session:
         locked: bool,
         rebuild: bool,
         retest: bool = False,
+        refetch: bool = False,
         runners: Sequence[Runner] = (),
     ) -> None:
         """Nothing is built for a GPU that `runners` have, and cannot hand to a container."""
@@ -80,6 +81,13 @@ class Session:
             self.errors += faults.values()
             ready = [cell for cell in ready if cell.target.gpu not in faults]
         candidates.ensure(project, ready, bootstrap=bootstrap, rebuild=rebuild, retest=retest)
+        self._fetch(again=refetch)
+
+    def _fetch(self, *, again: bool = False) -> None:
+        if self.project.workload.fetch:
+            from knowngood.pipeline import fetching
+
+            fetching.ensure(self.project, self.cells, again=again)
 
     def runners(self, only: Sequence[str]) -> list[Runner]:
         from knowngood.gate.runners import roster
@@ -97,6 +105,7 @@ class Session:
     def test(self, runners: Sequence[Runner], *, retest: bool) -> None:
         from knowngood.pipeline import testing
 
+        self._fetch()
         testing.run(self.project, self.cells, runners, retest=retest)
 
     def publish(self, *, retarget: bool, rollback: bool) -> None:

@@ -38,7 +38,11 @@ def criteria(
         key: each if isinstance(each, str) else json.dumps(each, sort_keys=True)
         for key, each in settings.items()
     }
-    for mount, data in zip(workload.data, located, strict=True):
+    if workload.fetch:
+        fetched = next((data.fetched.digest for data in located if data.fetched), "nothing")
+        found[f"{DATA}from fetch"] = fetched
+    own = [data for data in located if not data.fetched]
+    for mount, data in zip(workload.data, own, strict=True):
         version = mount.version or fingerprint(data.source, cache)
         found[DATA + mount.target] = version + ", writable" * mount.writable
     return found | {"gate.gpus": str(gate.gpus), "the meaning of a pass": str(LOGIC)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from knowngood.cuda import compat
+from knowngood.gate.fetched import Fetched
 from knowngood.gate.permissions import closed_by
 from knowngood.gate.protocol import MOUNT, STAGING, Spec
 from knowngood.images.render import settings
@@ -25,6 +26,16 @@ class Data:
     target: str  # absolute, in the container
     fingerprinted_here: bool  # its fingerprint holds only for this machine's file system
     writable: bool = False
+    fetched: Fetched | None = None  # what it is a part of. Each runner brings that to its host
+
+    @classmethod
+    def of_fetched(cls, fetched: Fetched | None) -> tuple["Data", ...]:
+        places = enumerate(fetched.places) if fetched else ()
+        return tuple(
+            cls(fetched.folder / str(n), target, False, is_folder, fetched)
+            for n, (target, is_folder) in places
+            if fetched
+        )
 
     @property
     def volume(self) -> str:
@@ -69,6 +80,15 @@ class Job:
     overlaid: bool = False  # the runner itself makes writable data writable, where it is `placed`
 
     @property
+    def fetched(self) -> Fetched | None:
+        return next((data.fetched for data in self.data if data.fetched), None)
+
+    def with_fetched_in(self, folder: Path) -> "Job":
+        """For a host whose copy of the fetched data is there."""
+        moved = (replace(d, source=folder / d.source.name) if d.fetched else d for d in self.data)
+        return replace(self, data=tuple(moved))
+
+    @property
     def gpus(self) -> int:
         return 0 if self.gpu == CPU else self.gate.gpus
 
@@ -94,7 +114,10 @@ class Job:
     @property
     def placed(self) -> tuple[Data, ...]:
         """The data, where the workload finds it."""
-        return tuple(replace(data, target=self._moved(data.target)) for data in self.data)
+        return tuple(
+            data if data.fetched else replace(data, target=self._moved(data.target))
+            for data in self.data
+        )
 
     @property
     def mounts(self) -> tuple[Data, ...]:

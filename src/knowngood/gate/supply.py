@@ -14,6 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from knowngood.gate.fetched import ABOUT_FETCHED, Fetched
 from knowngood.gate.protocol import MOUNT
 from knowngood.resources import ENTRYPOINTS, LAYERS, shared_modules
 from knowngood.system import console, folders, mirrors
@@ -23,6 +24,7 @@ from knowngood.system.registry.repository import OCI_MANIFEST, Manifest, Reposit
 
 __all__ = ["MOUNT", "archive", "folder", "key", "push"]
 
+_PLAIN_LAYER = "application/vnd.oci.image.layer.v1.tar"
 _PACKAGES = Path(__file__).with_name("supply.lock")
 _TRIM = LAYERS / "monitors" / "trim.py"  # our images' entry point gets its Python the same way
 _GLIBC = "x86_64-conda-linux-gnu/sysroot/lib64"
@@ -68,29 +70,39 @@ def archive(prefix: str = "") -> bytes:
     return packed.getvalue()
 
 
-def push(address: Address) -> str:
-    """Publish an image whose entry point copies the folder to its argument. Returns its name."""
-    repository, tag = Repository(address), f"supervisor-{key()}"
+def push(address: Address, fetched: Fetched | None = None, tag: str | None = None) -> str:
+    """Publish an image whose entry point copies the folder to its argument. Returns its name.
+
+    With `fetched`, the folder holds that too.
+    """
+    repository = Repository(address)
     tar = archive("supervisor")
     layer = gzip.compress(tar, compresslevel=1, mtime=0)
     loader = ["/supervisor/glibc/ld-linux-x86-64.so.2", "--library-path", "/supervisor/glibc"]
     python = ["/supervisor/python/bin/python3", "-IBS", "/supervisor/lib/supervisor", "--install"]
+    more = [fetched] if fetched else []
+    labels = {ABOUT_FETCHED: fetched.about} if fetched else {}
     config = {
         "architecture": "amd64",
         "os": "linux",
-        "config": {"Entrypoint": loader + python, "User": "1000:1000"},
-        "rootfs": {"type": "layers", "diff_ids": [digest_of(tar)]},
+        "config": {"Entrypoint": loader + python, "User": "1000:1000", "Labels": labels},
+        "rootfs": {"type": "layers", "diff_ids": [digest_of(tar), *(f.digest for f in more)]},
     }
     blobs = {"config.v1+json": json.dumps(config).encode(), "layer.v1.tar+gzip": layer}
     first, *rest = (
         {"mediaType": f"application/vnd.oci.image.{kind}", "digest": digest_of(b), "size": len(b)}
         for kind, b in blobs.items()
     )
+    rest += [{"mediaType": _PLAIN_LAYER, "digest": f.digest, "size": f.size} for f in more]
     document = {"schemaVersion": 2, "mediaType": OCI_MANIFEST, "config": first, "layers": rest}
     manifest = Manifest(json.dumps(document).encode(), OCI_MANIFEST)
-    if not repository.digest(manifest.digest):
+    tag = tag or "-".join(["supervisor", key(), *(each.name for each in more)])
+    if repository.digest(tag) != manifest.digest:
         for blob in blobs.values():
             repository.put_blob(digest_of(blob), blob)
+        if fetched and not repository.has_blob(fetched.digest):
+            with fetched.archive() as file:
+                repository.put_blob(fetched.digest, file)
         repository.put_manifest(tag, manifest)
     return f"{repository.name}@{manifest.digest}"
 

@@ -127,6 +127,18 @@ class Workload(Section, frozen=True):
     verify: Text | None = None
     """A shell command that must succeed after the epoch, such as loading the model."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _one_home(cls, given: Any) -> Any:
+        """Downloads go under HOME, which must then be the same on every kind of runner."""
+        if (
+            isinstance(given, dict)
+            and given.get("fetch")
+            and isinstance(given.get("env", {}), dict)
+        ):
+            return given | {"env": {"HOME": "/tmp", **given.get("env", {})}}
+        return given
+
     @model_validator(mode="after")
     def _consistent(self) -> "Workload":
         if self.git and not self.revision:

@@ -1,7 +1,7 @@
 """Building images, and recording how each build went."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,11 +9,12 @@ from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.explain import explain_lines
 from knowngood.evidence.records import Attempt, Identity
 from knowngood.images import bootstrap as base_image
-from knowngood.images import build
+from knowngood.images import build, existing
 from knowngood.images.render import Context
 from knowngood.matrix.plan import Cell
 from knowngood.pipeline import rendering
 from knowngood.pipeline.project import Project
+from knowngood.system import console
 from knowngood.system.errors import HostError, KnownGoodError
 from knowngood.system.text import printable
 
@@ -41,6 +42,8 @@ def job_for(project: Project, cell: Cell, *, bootstrap: bool) -> build.Build:
         dockerfile=context.dockerfile,
         size=cell.recipe.size,
         log=project.state / "builds" / f"{cell.target.id}.log",
+        context=context.top,
+        arguments=context.arguments,
     )
 
 
@@ -70,8 +73,28 @@ def run(project: Project, cells: Sequence[Cell], *, bootstrap: bool) -> None:
         log = _tail(built.job.log)
         project.store.add(_attempt(project, by_target[built.job.id], built, log), log)
 
-    jobs = [job_for(project, cell, bootstrap=bootstrap) for cell in cells]
-    build.build_all(project.engine, jobs, on_done=record)
+    _make(project, [(c, job_for(project, c, bootstrap=bootstrap)) for c in cells], record)
+
+
+def _make(
+    project: Project, jobs: Sequence[tuple[Cell, build.Build]], done: Callable[[build.Built], None]
+) -> None:
+    for cell, job in jobs:
+        if cell.target.existing:
+            done(_adopt(project, job, project.lock.pinned(cell.target.existing)))
+    ours = [job for cell, job in jobs if not cell.target.existing]
+    build.build_all(project.engine, ours, on_done=done)
+
+
+def _adopt(project: Project, job: build.Build, pinned: str) -> build.Built:
+    console.say(f"{job.id}: taking {pinned} as it is")
+    try:
+        image, size = existing.adopt(project.engine, pinned)
+        repository, _, tag = job.tag.rpartition(":")
+        project.engine.tag(image.digest, repository, tag)
+    except HostError as error:
+        return build.Built(job, error=str(error), host_fault=True)
+    return build.Built(job, image.digest, image.config, size)
 
 
 def unrecorded(project: Project, cell: Cell, *, bootstrap: bool) -> Identity:
@@ -82,7 +105,7 @@ def unrecorded(project: Project, cell: Cell, *, bootstrap: bool) -> Identity:
     job = job_for(project, cell, bootstrap=bootstrap)
     results: list[build.Built] = []
     job = replace(job, tag=f"{project.destination.candidates}:{cell.target.id}-trial")
-    build.build_all(project.engine, [job], on_done=results.append)
+    _make(project, [(cell, job)], results.append)
     attempt = _attempt(project, cell, results[0], _tail(job.log))
     if attempt.image is None:
         kind = HostError if attempt.verdict == "inconclusive" else BuildFailed
@@ -109,7 +132,9 @@ def _attempt(project: Project, cell: Cell, built: build.Built, log: str) -> Atte
     agrees = found.cause is not None and (found.cause in _HOST_CAUSES) == built.host_fault
     if agrees and found.cause:
         cause = found.cause
-    folder = shlex.quote(str(built.job.folder))
+    job = built.job
+    where = [f"--file={job.folder / 'Dockerfile'}"] * (job.context != ".")
+    folder = shlex.join([*job.options, *where, str(job.folder / job.context)])
     return replace(
         attempt,
         verdict="inconclusive" if built.host_fault else "failed",

@@ -83,6 +83,7 @@ def _inspect(project: Project, cell: Cell) -> None:
             gpu=cell.target.gpu,
             required=cell.recipe.gpu_libraries,
             optional=cell.recipe.optional_libraries,
+            cuda=cell.target.cuda if cell.target.is_foreign else None,
         )
     except HostError as error:
         attempt = replace(attempt, verdict="inconclusive", cause="runner-error", reason=str(error))

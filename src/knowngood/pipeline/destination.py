@@ -6,14 +6,15 @@ This is the one place that tells the two apart.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from knowngood.evidence.records import Identity
 from knowngood.evidence.store import Store
+from knowngood.gate.fetched import ABOUT_FETCHED, Fetched
 from knowngood.system import folders
 from knowngood.system.engine import Engine
 from knowngood.system.errors import HostError
@@ -49,6 +50,14 @@ class Destination(ABC):
         """Whether the image is still there to be tested or, once it has passed, tagged."""
 
     @abstractmethod
+    def config(self, image: Identity) -> Mapping[str, Any]:
+        """The image's settings, such as its WorkingDir."""
+
+    def fetched(self, home: Path) -> Fetched | None:
+        """What another machine downloaded for the same `fetch`."""
+        return None
+
+    @abstractmethod
     def tag_store(self) -> TagStore: ...
 
     @abstractmethod
@@ -68,6 +77,10 @@ class LocalEngine(Destination):
 
     def holds(self, image: Identity, *, passed: bool) -> bool:
         return image.digest in self._tags().values() or bool(self._engine().image(image.digest))
+
+    def config(self, image: Identity) -> Mapping[str, Any]:
+        found = self._engine().image(image.digest)
+        return found.config if found else {}
 
     def tag_store(self) -> TagStore:
         from knowngood.publish.tag_stores import EngineTags
@@ -106,6 +119,19 @@ class Registry(Destination):
         names = [self.candidates, *[self.published] * passed]
         return any(self.repository(name).digest(image.digest) for name in names)
 
+    def config(self, image: Identity) -> Mapping[str, Any]:
+        repository = self.repository(self.candidates)
+        if not repository.digest(image.digest):
+            repository = self.repository(self.published)
+        return repository.image_config(image.digest)[1].get("config") or {}
+
+    def fetched(self, home: Path) -> Fetched | None:
+        repository = self.repository(self.candidates).as_owner()
+        if not repository.digest(home.name):
+            return None
+        labels = (repository.image_config(home.name)[1].get("config") or {}).get("Labels") or {}
+        return Fetched.parse(home, labels.get(ABOUT_FETCHED, ""))
+
     def tag_store(self) -> TagStore:
         from knowngood.publish.tag_stores import RegistryTags
 
@@ -116,6 +142,8 @@ class Registry(Destination):
         self._engine().tag(built.digest, self.candidates, tag)
         self._engine().push(self.candidates, tag)
         manifest = self.repository(self.candidates).manifest(tag)
+        if manifest and not manifest.config and manifest.for_amd64:  # a lab's own may be an index
+            manifest = self.repository(self.candidates).manifest(manifest.for_amd64)
         if manifest is None or manifest.config != built.config:
             raise HostError(
                 f"{self.candidates}:{tag} does not read back as the image that was pushed."

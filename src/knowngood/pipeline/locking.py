@@ -33,6 +33,11 @@ def update(
     def resolve(reference: str) -> str | None:
         return _resolve(project, reference) if pin_bases else None
 
+    def resolve_existing(reference: str) -> str:
+        from knowngood.images import existing
+
+        return existing.resolve(reference, lambda: project.engine)
+
     def probe(locked: lock.Lock, stack: Stack, top: Step, spec: str) -> "Described | None":
         from knowngood.pipeline import describing
 
@@ -44,6 +49,7 @@ def update(
         project.source,
         upgrade=upgrade,
         resolve_bases=None if bootstrap else resolve,
+        resolve_existing=resolve_existing,
         probe=probe,
     )
     if updated != project.lock:

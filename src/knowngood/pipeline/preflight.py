@@ -24,7 +24,11 @@ def faults(
     project: Project, cells: Sequence[Cell], runners: Sequence[Runner], *, bootstrap: bool
 ) -> dict[str, HostError]:
     """The GPU generations that are yet to be built for, and that no runner could then test."""
-    unbuilt = {c.target.gpu: c for c in cells if project.standing(c).needs == "build"}
+    unbuilt = {
+        c.target.gpu: c
+        for c in cells
+        if project.standing(c).needs == "build" and not c.target.is_foreign
+    }
     unbuilt.pop(CPU, None)
     found = {}
     for gpu, cell in unbuilt.items():

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -12,12 +14,14 @@ from typing import TYPE_CHECKING, Literal
 from filelock import FileLock, Timeout
 
 from knowngood.evidence import history
+from knowngood.evidence.documents import hash_of
 from knowngood.evidence.judge import Judge, Standing, Terms
 from knowngood.evidence.reach import Reach
 from knowngood.evidence.records import Attempt, Limits, Subject
 from knowngood.evidence.store import Store
 from knowngood.gate.criteria import criteria, locate
-from knowngood.gate.job import Data, Job
+from knowngood.gate.fetched import Fetched
+from knowngood.gate.job import Data, Foreign, Job
 from knowngood.images.lock import Lock
 from knowngood.images.render import Renderer, Source, Subjects
 from knowngood.matrix import file as matrix_file
@@ -159,7 +163,27 @@ class Project:
     @property
     def mounts(self) -> tuple[Data, ...]:
         """The data, whether or not it is there."""
-        return tuple(locate(mount, self.folder) for mount in self.workload.data)
+        own = tuple(locate(mount, self.folder) for mount in self.workload.data)
+        return (*own, *Data.of_fetched(self.fetched))
+
+    @cached_property
+    def fetch_folder(self) -> Path:
+        """It is another once the commands, or a file that they name, have changed."""
+        work, code = self.workload, self.source.code.entries
+        words = re.findall(r"[\w./-]+", " ".join(work.fetch))
+        names = {*map(posixpath.normpath, words), *(f"{w.replace('.', '/')}.py" for w in words)}
+        files = {name: code[name].digest for name in names & code.keys()}
+        asked = {"fetch": work.fetch, "env": work.env, "files": files}
+        return self.state / "fetched" / f"fetched-{hash_of(asked)[:16]}"
+
+    @cached_property
+    def fetched(self) -> Fetched | None:
+        return Fetched.load(self.fetch_folder) if self.workload.fetch else None
+
+    def use_fetched(self, fetched: Fetched) -> None:
+        self.fetched = fetched
+        for outdated in ("data", "judge"):
+            vars(self).pop(outdated, None)
 
     @cached_property
     def data(self) -> tuple[Data, ...]:
@@ -247,12 +271,24 @@ class Project:
             workload=self.workload,
             gate=self.matrix.gate,
             data=self.data,
+            foreign=self._foreign(cell, reference) if cell.target.is_foreign else None,
         )
+
+    def _foreign(self, cell: Cell, reference: str) -> Foreign:
+        if reference.startswith("sha256:"):
+            config = found.config if (found := self.engine.image(reference)) else {}
+        else:
+            image = self.judge.image(self.inputs(cell))
+            config = self.destination.config(image) if image else {}
+        return Foreign(config.get("WorkingDir") or "/", config.get("User") or "", cell.target.cuda)
 
     def repository(self, name: str) -> Repository:
         return self.destination.repository(name)
 
     def pull_evidence(self) -> int:
+        if self.workload.fetch and (shared := self.destination.fetched(self.fetch_folder)):
+            shared.save()
+            self.use_fetched(shared)
         return self.destination.pull_evidence()
 
     def push_evidence(self) -> None:

@@ -17,7 +17,7 @@ from knowngood.gate.runners.base import Runner, Slot
 from knowngood.gate.transcript import Transcript
 from knowngood.matrix.plan import Cell
 from knowngood.matrix.target import CPU
-from knowngood.pipeline import building, locking
+from knowngood.pipeline import building, fetching, locking
 from knowngood.pipeline.project import Project
 from knowngood.system import console
 from knowngood.system.errors import HostError, InputError
@@ -44,6 +44,8 @@ class Tryout:
             for error in locking.update(project, [cell], bootstrap=bootstrap).values():
                 raise error
             image = building.unrecorded(project, cell, bootstrap=bootstrap)
+            if project.workload.fetch and not (project.fetched and project.fetched.folder.is_dir()):
+                fetching.run(project, image.digest)
         job = project.job(cell, image.digest, on_cpu=gpu == CPU)
         self._job: Job = replace(job, driver=None, exploring=True)
         self._runner: Runner = here[gpu]

@@ -20,6 +20,8 @@ class Comparison:
 
 def run(project: Project, cell: Cell, *, bootstrap: bool) -> Comparison:
     """The rebuild is thrown away, and leaves no evidence."""
+    if cell.target.existing:
+        raise InputError(f"{cell.id} is an existing image, so there is nothing to rebuild.")
     original = _original(project, cell)
     job = building.job_for(project, cell, bootstrap=bootstrap)
     job = replace(job, tag=f"{job.tag}-verify")

@@ -9,7 +9,7 @@ import pytest
 from knowngood.system.engine import connect
 from knowngood.system.registry.repository import Repository
 from tests.support import engines, gpu_hook, nvml, ssh
-from tests.support.labs import PlannedLab, finish
+from tests.support.labs import FETCH, FETCHED, PlannedLab, finish
 from tests.support.nvml import pretend
 from tests.support.waiting import wait_until
 
@@ -114,10 +114,11 @@ def test_a_gpu_host_that_is_reached_through_ssh(lab, second, registry, tmp_path_
     daemon, folder = second
     with ssh.serve(daemon.host, tmp_path_factory.mktemp("ssh")) as (host, lab.env):
         lab.plan(
-            WAIT,
+            FETCHED + WAIT,
             registry=registry,
             matrix={"framework": "python", "cuda": "11.8", "gpu": "sm86"},
             workload={
+                **FETCH,
                 "rehearse": False,
                 "data": [{"source": "plan", "target": "/plan", "version": "1"}],
             },

@@ -14,7 +14,7 @@ import pytest
 from knowngood.system.engine import connect
 from knowngood.system.registry.repository import Repository
 from tests.support import engines, gpu_hook, nvml, tools
-from tests.support.labs import HEALTHY, WORKLOAD, Lab, PlannedLab
+from tests.support.labs import FETCH, FETCHED, HEALTHY, WORKLOAD, Lab, PlannedLab
 
 GPU_CELL = {"framework": "python", "cuda": "11.8", "gpu": "sm86"}
 WORK = f"""
@@ -59,8 +59,9 @@ def open_folder():
 
 def test_an_ordinary_user_with_no_engine_tests_and_publishes(labs, registry, open_folder):
     tools.conda_at(open_folder / "apptainer", "apptainer=1.4")
-    code = "import os; assert os.getuid(); open('corpus/vocabulary', 'w')\n" + HEALTHY
-    workload = WORKLOAD | {"data": [{"source": "corpus", "target": "corpus", "writable": True}]}
+    code = "import os; assert os.getuid(); open('corpus/vocabulary', 'w')\n" + FETCHED + HEALTHY
+    data = [{"source": "corpus", "target": "corpus", "writable": True}]
+    workload = WORKLOAD | FETCH | {"data": data}
     runners = {"box": {"type": "sandbox"}}
     lab = labs(
         Lab(open_folder / "lab", code, registry=registry, workload=workload, runners=runners)

@@ -19,7 +19,7 @@ from tests.support import ROOT
 from tests.support.images import built
 from tests.support.recipes import render, target
 
-EXAMPLE = ROOT / "docs/examples/jax"
+EXAMPLE = ROOT / "docs/examples/xgboost"
 # One cell of each stack in matrix.yaml.
 CELLS = [
     *(f"{name}-cpu" for name in ("dynet", "torch", "paddle", "marian", "seq2seqsharp")),
@@ -88,13 +88,13 @@ def docker_run(image, *arguments, **options):
 
 def test_the_cookbook_example(project):
     page = (ROOT / "docs/adding-a-framework.md").read_text()
-    for name in ("matrix.yaml", "layers/jax/layer.yaml", "layers/jax/probe.py"):
+    for name in ("matrix.yaml", "layers/xgboost/layer.yaml", "layers/xgboost/probe.py"):
         assert (EXAMPLE / name).read_text() in page
     project.copy(EXAMPLE, "matrix.yaml", "layers", "train.py")
     plan = project("plan")
-    assert plan["jax-cuda11.8-sm86"]["cause"] == "no-framework-build"
-    assert plan["jax-cuda12.4-sm86"]["status"] == "pending"
-    assert f"{project.image}:cpu" in project("run", "jax-cpu")["jax-cpu"]["tags"]
+    assert plan["xgboost-cuda11.8-sm86"]["cause"] == "no-framework-build"
+    assert plan["xgboost-cuda12.8-sm86"]["status"] == "pending"
+    assert f"{project.image}:cpu" in project("run", "xgboost-cpu")["xgboost-cpu"]["tags"]
 
 
 def test_every_shipped_stack_has_a_heavy_test():

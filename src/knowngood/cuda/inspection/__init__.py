@@ -1,10 +1,12 @@
 """The GPU code in a library, folder, wheel or image, read from headers. Nothing in it is run."""
 
 import glob
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from knowngood.cuda.compat import names, tables
+from knowngood.cuda.compat.rules import FAILS, Finding
 from knowngood.cuda.compat.spelling import parse_driver, sm_number
 from knowngood.cuda.inspection import sources, verdict
 from knowngood.cuda.inspection.contents import Contents
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Inspection", "inspect_image", "inspect_path"]
 
+_RUNTIME = re.compile(r"/libcudart[\w-]*\.so\.(\d+)(?:\.(\d+)\.\d+)?")
 _BUILT = "/opt/knowngood/built/"  # links to what `build` and source packages compiled
 
 
@@ -42,9 +45,10 @@ def inspect_image(
     driver: str | None = None,
     required: tuple[str, ...] = (),
     optional: tuple[str, ...] = (),
+    cuda: str | None = None,
 ) -> Inspection:
     """`required` are globs for the framework's own libraries. Only those can then fail it, and
-    whatever GPU code the image's own build compiled.
+    whatever GPU code the image's own build compiled. `cuda` is a version that it claims.
     """
     from knowngood.cuda.inspection import archives
 
@@ -57,7 +61,20 @@ def inspect_image(
     variables = (image.config.get("Env") if image else None) or ()
     environment = dict(line.partition("=")[::2] for line in variables)
     loader = Loader(contents, environment.get("LD_LIBRARY_PATH", ""))
-    return _inspect(reference, contents, asked, loader)
+    found = _inspect(reference, contents, asked, loader)
+    if found.judged and cuda and (reason := _other_cuda(contents, cuda)):
+        untrue = Finding(FAILS, reason, "image-contents")
+        return found._replace(judged=found.judged._replace(overall=untrue))
+    return found
+
+
+def _other_cuda(contents: Contents, cuda: str) -> str | None:
+    """By the runtimes' file names, of which only a whole version gives the minor one."""
+    named = (_RUNTIME.search(path) for path in contents.binaries)
+    versions = {f"{name[1]}.{name[2]}" if name[2] else name[1] for name in named if name}
+    if not versions or versions & {cuda, cuda.partition(".")[0]}:
+        return None
+    return f"The cell is for CUDA {cuda}, but the image holds {', '.join(sorted(versions))}."
 
 
 def _built(contents: Contents) -> list[str]:

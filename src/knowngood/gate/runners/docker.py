@@ -41,6 +41,8 @@ class DockerRunner:
         _fetch(engine, job, transcript)
         with translate_errors(f"run the gate on {self.name}"):
             supervisor = self._supply(engine, job, transcript)
+            if job.fetched and not engine.is_local:
+                job = job.with_fetched_in(volumes.fetched(engine, job.reference, job.fetched))
             job = replace(job, overlaid=volumes.can_overlay(engine, job))
             ways, refusals = containers.handovers(engine, job, slots), []
             while ways:

@@ -20,7 +20,10 @@ class ManualRunner:
     slots: Sequence[Slot]
 
     def run(self, job: Job, slots: Sequence[Slot], transcript: Transcript, stop: Event) -> Ending:
-        mounts = [f"\n  mount:     {data.source.name} at {data.target}" for data in job.mounts]
+        mounts = [
+            f"\n  mount:     {data.source if data.fetched else data.source.name} at {data.target}"
+            for data in job.mounts
+        ]
         transcript.note(
             f"start this on {job.gpu}, save all that it prints, and run `knowngood merge FILE`."
             f"\n  image:     {job.reference}"

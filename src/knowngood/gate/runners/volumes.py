@@ -1,14 +1,17 @@
 """What an engine holds for the gate: the supervisor, and layers over writable data."""
 
 import re
+import tarfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 from docker.errors import APIError, NotFound
 from docker.types import DriverConfig, Mount
 from filelock import FileLock
 
 from knowngood.gate import supply
+from knowngood.gate.fetched import IN_LAYER, Fetched
 from knowngood.gate.job import Data, Job
 from knowngood.system.engine import Engine, owner_labels
 
@@ -21,20 +24,43 @@ def supervisor_name() -> str:
 
 def supervisor(engine: Engine, image: str) -> str:
     """The volume that holds this release's supervisor. Any image can carry it in: none runs."""
-    name, api = supervisor_name(), engine.api
+    with _carrier(engine, image, supervisor_name()) as carrier:
+        if not _holds(engine, carrier, "bin/supervise"):
+            engine.api.put_archive(carrier, supply.MOUNT, supply.archive())
+    return supervisor_name()
+
+
+def fetched(engine: Engine, image: str, data: Fetched) -> Path:
+    """Where another machine's engine has the fetched data, once it has been sent there."""
+    name = f"knowngood-{data.name}"
+    with _carrier(engine, image, name) as carrier:
+        if not _holds(engine, carrier, "whole"):
+            with data.archive() as file:
+                engine.api.put_archive(carrier, supply.MOUNT, file)
+            engine.api.put_archive(carrier, supply.MOUNT, tarfile.TarInfo("whole").tobuf())
+    return Path(engine.api.inspect_volume(name)["Mountpoint"], IN_LAYER)
+
+
+@contextmanager
+def _carrier(engine: Engine, image: str, volume: str) -> Iterator[str]:
+    api = engine.api
     with FileLock(supply.folder().with_suffix(".lock")):
-        config = api.create_host_config(network_mode="none", binds=[f"{name}:{supply.MOUNT}"])
+        config = api.create_host_config(network_mode="none", binds=[f"{volume}:{supply.MOUNT}"])
         carrier = api.create_container(
             image, entrypoint=["/never-started"], labels=owner_labels(), host_config=config
         )["Id"]
         try:
-            try:
-                b"".join(api.get_archive(carrier, f"{supply.MOUNT}/bin/supervise")[0])
-            except NotFound:
-                api.put_archive(carrier, supply.MOUNT, supply.archive())
+            yield carrier
         finally:
             engine.remove_container(carrier)
-    return name
+
+
+def _holds(engine: Engine, carrier: str, name: str) -> bool:
+    try:
+        b"".join(engine.api.get_archive(carrier, f"{supply.MOUNT}/{name}")[0])
+    except NotFound:
+        return False
+    return True
 
 
 def remove_old_supervisors(engine: Engine) -> None:

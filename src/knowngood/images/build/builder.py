@@ -145,7 +145,7 @@ class Builder:
         with self._lock:
             self._stop_if_cancelled()
             process = subprocess.Popen(
-                [*_TETHER, *self._command, *output, "."],
+                [*_TETHER, *self._command, *output, *job.options, "--file=Dockerfile", job.context],
                 cwd=job.folder,
                 env=self._frontend.env,
                 stdin=subprocess.PIPE,

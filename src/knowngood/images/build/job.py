@@ -1,6 +1,7 @@
 """What to build, and how it went."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -16,6 +17,13 @@ class Build:
     size: int
     """Roughly the bytes of disk that a cold build needs."""
     log: Path
+    context: str = "."
+    """The context's top, if it lies below the Dockerfile's folder."""
+    arguments: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+    @property
+    def options(self) -> list[str]:
+        return [f"--build-arg={name}={value}" for name, value in self.arguments.items()]
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _RULES = b"\n!podman-build-secret*\n*/**/podman-build-secret*\n"
 def stage(job: Build, folder: Path) -> tuple[Build, list[str]]:
     """The job on a private copy of its context, and options that leave the second copies out."""
     context = shutil.copytree(job.folder, folder / "context", symlinks=True)
-    theirs = next((context / name for name in _IGNORE_FILES if (context / name).is_file()), None)
+    files = (context / job.context / name for name in _IGNORE_FILES)
+    theirs = next(filter(Path.is_file, files), None)
     (folder / "ignore").write_bytes((theirs.read_bytes() if theirs else b"") + _RULES)
     return replace(job, folder=context), [f"--ignorefile={folder / 'ignore'}"]

@@ -29,7 +29,8 @@ UV_NAMES = {
     "PIP_TRUSTED_HOST": "UV_INSECURE_HOST",
 }
 _NETWORK = re.compile(
-    r"error sending request|Request failed after|HTTP status server error|Failed to read `--find-links`"
+    r"error sending request|Request failed after|HTTP status server error"
+    r"|Failed to read `--find-links`"
 )
 _UNBUILT = re.compile(r"Failed to (?:download and )?build\s+`([^`]+)`")
 _REFUSAL = "knowngood builds nothing on the host"

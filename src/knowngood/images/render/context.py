@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
 
@@ -19,6 +19,8 @@ class Context:
     inputs: str  # a hash of all that goes into the image
     bases: tuple[Base, ...]
     trees: Mapping[str, Tree]  # by their folder in the context
+    top: str = "."  # the folder that the Dockerfile's paths start from
+    arguments: Mapping[str, str] = field(default_factory=dict)
 
     def write(self, folder: Path, bases: Mapping[str, str] = MappingProxyType({})) -> None:
         """Replaces `folder`. `bases` gives other images for the Dockerfile's ARGs."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from knowngood.cuda import compat
 from knowngood.images.lock import Lock, Pins, pins_of, steps_of
-from knowngood.images.render import dockerfile
+from knowngood.images.render import dockerfile, foreign
 from knowngood.images.render.context import Context
 from knowngood.images.render.settings import links
 from knowngood.images.render.source import Source
@@ -47,12 +47,14 @@ class Renderer:
         self._settings = Tree.of_texts(texts)
 
     def is_locked(self, recipe: Recipe) -> bool:
-        return self._shared(recipe.stack) is not None
+        return self._subjects.inputs(recipe) is not None
 
     def render(self, recipe: Recipe) -> Context:
         target = recipe.target
-        shared = self._shared(recipe.stack)
         inputs = self._subjects.inputs(recipe)
+        if inputs and target.is_foreign:
+            return foreign.context(recipe, inputs, self._lock, self._source)
+        shared = self._shared(recipe.stack) if inputs else None
         if shared is None or inputs is None:
             raise InputError(f"{target.id} is not locked. Run `knowngood lock`.")
         ending = _environment(
@@ -111,7 +113,8 @@ class Renderer:
         trees = {"question": Tree.of_texts({"pip.txt": "\n".join([*options, spec])})}
         if spec.startswith("./"):
             trees["question/code"] = self._source.code
-        text = f"# Asks for a package's metadata.\n{stages.text}\n\n{dockerfile.probe(stack.steps, top)}"
+        asking = dockerfile.probe(stack.steps, top)
+        text = f"# Asks for a package's metadata.\n{stages.text}\n\n{asking}"
         # Nothing is compiled, so any GPU that the toolkit knows will do.
         sm = "80" if stack.cuda and compat.can_target(stack.cuda, "sm80") else "70"
         return Context(text.replace(SM, sm), "", stages.bases, {**stages.trees, **trees})

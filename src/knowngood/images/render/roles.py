@@ -32,7 +32,7 @@ def listing(code: Tree, root: Path, workload: Workload) -> dict[str, str]:
     tracked = git.tracked(root) & files.keys()
     results = (*workload.outputs, *workload.logs)
     commands = (*workload.prepare, workload.command, workload.cpu_command or "")
-    roots = (*commands, workload.verify or "", *workload.env.values())
+    roots = (*commands, *workload.build, workload.verify or "", *workload.env.values())
     named = _named(files, roots, tracked) if files.keys() - tracked else set()
 
     def role(name: str) -> Role:

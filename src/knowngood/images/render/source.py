@@ -27,6 +27,7 @@ class Source:
     requirements: Requirements
     workload: Workload = OCRFIX
     listing: Mapping[str, str] = field(default_factory=dict)  # of the code: see `roles`
+    root: Path = Path()
 
     @classmethod
     def load(
@@ -60,6 +61,7 @@ class Source:
             requirements.of(workload, root),
             workload,
             roles.listing(tree, root, workload),
+            root,
         )
 
 

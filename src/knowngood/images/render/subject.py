@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from knowngood.evidence.documents import Documents, hash_of
 from knowngood.evidence.records import Subject
 from knowngood.images.lock import Lock, Pins, pins_of
+from knowngood.images.render import foreign
 from knowngood.images.render.source import Source
 from knowngood.images.render.tree import Tree, is_litter
 from knowngood.matrix.layers import Recipe, Stack, Step
@@ -55,6 +56,8 @@ class Subjects:
         assert shared
         if None not in self._held:
             self._held[None] = documents.hold(self._source.listing)
+        # The code beside the matrix is no part of an existing image.
+        files = documents.hold({}) if stack.existing else self._held[None]
         if stack not in self._held:
             self._held[stack] = documents.hold(shared.packages)
         return Subject(
@@ -62,7 +65,7 @@ class Subjects:
             labels=self._labels(recipe, shared),
             layers=shared.layers,
             packages=self._held[stack],
-            files=self._held[None],
+            files=files,
             release=stack.release or None,
             archs=recipe.archs or (),
             ptx_cuda=recipe.ptx_cuda,
@@ -72,7 +75,11 @@ class Subjects:
         target, workload = recipe.target, self._source.workload
         command = (workload.cpu_command if target.cuda is None else None) or workload.command
         return _stated(
-            framework=target.framework, cuda=target.cuda, gpu=target.gpu, command=command
+            framework=target.framework,
+            cuda=target.cuda,
+            gpu=target.gpu,
+            command=command,
+            dockerfile=target.dockerfile and foreign.fingerprint(recipe, self._source),
         )
 
     def _labels(self, recipe: Recipe, shared: _Shared) -> dict[str, str]:
@@ -90,7 +97,10 @@ class Subjects:
     def _shared(self, stack: Stack) -> _Shared | None:
         if stack not in self._stacks:
             pins = pins_of(self._lock, stack, self._source)
-            self._stacks[stack] = None if pins is None else self._gather(stack, pins)
+            is_pinned = not stack.existing or "@" in self._lock.pinned(stack.existing)
+            self._stacks[stack] = (
+                self._gather(stack, pins) if is_pinned and pins is not None else None
+            )
         return self._stacks[stack]
 
     def _gather(self, stack: Stack, pins: Mapping[str, Pins]) -> _Shared:
@@ -99,7 +109,7 @@ class Subjects:
         locked = {step.name: pins[step.name] for step in steps if step.name in pins}
         bases = {step.base.reference for step in steps if step.name in locked or step is steps[-1]}
         settings = _stated(
-            existing=stack.existing and self._lock.pinned(stack.existing),
+            existing=stack.existing and self._lock.pinned(stack.existing).partition("@")[2],
             prepare=workload.prepare,
             build=workload.build if steps else None,
             env=workload.env,

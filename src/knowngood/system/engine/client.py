@@ -147,14 +147,26 @@ class Engine:
                 host_config=self.api.create_host_config(network_mode="none"),
             )["Id"]
             try:
-                # The SDK's `export` yields small chunks; the response itself reads like a file.
-                url = f"{self.api.base_url}/v{self.api.api_version}/containers/{container}/export"
-                with closing(self.api.get(url, stream=True, timeout=self.api.timeout)) as response:
-                    if not response.ok:
-                        raise HostError(f"Cannot read {reference}: {response.text.strip()}")
-                    yield cast("IO[bytes]", response.raw)
+                with self._stream(f"containers/{container}/export", reference) as stream:
+                    yield stream
             finally:
                 self.remove_container(container)
+
+    @contextmanager
+    def saved(self, reference: str) -> Iterator[IO[bytes]]:
+        """The image in the format of `docker save`."""
+        path = f"images/{reference}/get"
+        with translate_errors(f"read {reference}"), self._stream(path, reference) as stream:
+            yield stream
+
+    @contextmanager
+    def _stream(self, path: str, reference: str) -> Iterator[IO[bytes]]:
+        """The SDK yields small chunks; the response itself reads like a file."""
+        url = f"{self.api.base_url}/v{self.api.api_version}/{path}"
+        with closing(self.api.get(url, stream=True, timeout=self.api.timeout)) as response:
+            if not response.ok:
+                raise HostError(f"Cannot read {reference}: {response.text.strip()}")
+            yield cast("IO[bytes]", response.raw)
 
     def remove_container(self, container: str) -> None:
         """Kill and remove a container, unless it is gone or going already."""

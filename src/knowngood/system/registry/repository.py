@@ -196,9 +196,12 @@ class Repository:
     def put_blob(self, digest: str, content: bytes | IO[bytes]) -> None:
         self._finish(self._write("POST", f"{self._path}/blobs/uploads/"), digest, content)
 
+    def has_blob(self, digest: str) -> bool:
+        return self._read("HEAD", f"blobs/{digest}") is not None
+
     def copy_blob(self, source: "Repository", digest: str) -> None:
         """Link another repository's blob into this one, or copy it where the registry will not."""
-        if self._read("HEAD", f"blobs/{digest}"):
+        if self.has_blob(digest):
             return
         started = self._write(
             "POST",

@@ -52,6 +52,7 @@ class Launcher:
             for folder in (self._images.folder, self.jobs):
                 if not (folder / MARKER).exists():  # so that it never counts as the workload's code
                     write_atomically(folder / MARKER, "")
+            job = self._with_fetched(job)
             supervisor = Data(self._supervisor(), supply.MOUNT, fingerprinted_here=False)
             image = self._images.fetch(job.reference, transcript.note, stop)
             if stop.is_set():
@@ -64,7 +65,7 @@ class Launcher:
 
     def replay(self, job: Job, *before: str) -> str:
         require_registry(job, self._runner)
-        options, command = containment(job), job.arguments
+        options, command = containment(self._with_fetched(job)), job.arguments
         script = _WITH_SCRATCH
         if job.foreign:
             script, command = script.replace(" run ", " exec "), job.command
@@ -73,13 +74,23 @@ class Launcher:
         return shlex.join([*before, "sh", "-c", script, "sh", *run])
 
     def _supervisor(self) -> Path:
-        target = self._images.folder / f"supervisor-{supply.key()}"
-        if not target.is_dir():
-            with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-                copy = shutil.copytree(supply.folder(), Path(scratch, "copy"))
-                with suppress(OSError):  # another run was quicker
-                    copy.rename(target)
-        return target
+        return _copied(supply.folder(), self._images.folder / f"supervisor-{supply.key()}")
+
+    def _with_fetched(self, job: Job) -> Job:
+        if job.fetched is None:
+            return job
+        (private := self._images.folder / "fetched").mkdir(mode=0o700, parents=True, exist_ok=True)
+        return job.with_fetched_in(_copied(job.fetched.folder, private / job.fetched.name))
+
+
+def _copied(source: Path, target: Path) -> Path:
+    if not target.is_dir():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            copy = shutil.copytree(source, Path(scratch, "copy"), symlinks=True)
+            with suppress(OSError):  # another run was quicker
+                copy.rename(target)
+    return target
 
 
 def ending_of(notes: Mapping[str, str], *, reported: bool) -> Ending | None:

@@ -4,6 +4,7 @@ import math
 from pathlib import PurePosixPath
 from typing import Any
 
+from knowngood.gate.fetched import IN_LAYER
 from knowngood.gate.job import Data, Job
 from knowngood.gate.protocol import MOUNT
 from knowngood.images.render.settings import FOLDER
@@ -68,7 +69,7 @@ def manifest(
         "volumes": [
             {"name": "supervisor", "emptyDir": {}},
             {"name": "shm", "emptyDir": {"medium": "Memory"}},
-            *(volume for volume, _ in data),
+            *(volume for volume, _ in data if volume),
         ],
     }
     return {
@@ -117,6 +118,10 @@ def _toleration(taint: str) -> dict[str, str]:
 def _volume(
     name: str, data: Data, mounted: Data, settings: RunnerSettings
 ) -> tuple[dict[str, Any], dict[str, Any]]:
+    if data.fetched:  # The init container has put it beside the supervisor.
+        inside = f"{PurePosixPath(IN_LAYER).name}/{data.source.name}"
+        beside = {"name": "supervisor", "subPath": inside, "readOnly": True}
+        return {}, beside | {"mountPath": mounted.target}
     places = {str(PurePosixPath(FOLDER, target)): at for target, at in settings.volumes.items()}
     if data.target not in places:
         raise HostError(f'The runner\'s "volumes" do not say where {data.target} comes from.')

@@ -63,7 +63,7 @@ class KubernetesRunner:
         repository = job.reference.partition("@")[0]
         if repository not in self._supervisors:
             address = Address.parse(f"{'http://' * self._plain_http}{repository}")
-            self._supervisors[repository] = supply.push(address)
+            self._supervisors[repository] = supply.push(address, job.fetched)
         return manifest(job, self._settings, self._supervisors[repository], owner_labels())
 
     def _follow(self, name: str, job: Job, transcript: Transcript, stop: Event) -> Ending:

@@ -1,4 +1,0 @@
-def versions():
-    import jax
-
-    return {"release": jax.__version__}

@@ -1,0 +1,4 @@
+def versions():
+    import xgboost
+
+    return {"release": xgboost.__version__}
