@@ -111,6 +111,8 @@ def _assess_context(trace: Trace, held: list[tuple[Reading, frozenset[int]]]) ->
     if _fell_idle(trace, work.all, made, signal) and (mine or no_load):
         return Use(None, True, "it held a context there but ran nothing after start-up", True)
     if not mine and len(work.all) < len(unknown):
+        if not (at_most := _weigh(trace, unknown, made, signal)).enough:
+            return Use(detail=at_most.shortfall, matched=True)  # an idle GPU would not help
         detail = "it held a context there, but the load may be another program's; use an idle GPU"
         return Use(detail=detail, matched=True)
     return Use(detail=work.shortfall, matched=True)

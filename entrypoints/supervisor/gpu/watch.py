@@ -137,13 +137,14 @@ class GpuWatch:
     def _read(self, gpu: Gpu) -> Reading:
         nvml = self._nvml
         try:
-            # Memory first: what a process of ours adds between the two calls is then no stranger's.
-            memory, listed = nvml.memory(gpu), nvml.processes(gpu)
+            # Twice: what a process of ours takes or frees between two calls is no stranger's.
+            earlier, listed, later = nvml.memory(gpu), nvml.processes(gpu), nvml.memory(gpu)
             samples, load = nvml.samples(gpu, self._since[gpu]), nvml.load(gpu)
         except GpuLostError:
             if gpu in self._given:
                 raise
             return Reading(self._now())
+        memory = None if earlier is None or later is None else min(earlier, later)
         self._since[gpu] = max((each.stamp for each in samples or ()), default=self._since[gpu])
         return Reading(self._now(), listed, samples, load, memory)
 

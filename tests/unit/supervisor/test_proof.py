@@ -100,3 +100,10 @@ def test_an_epoch_too_short_to_tell_says_how_long_it_must_be():
     )
     assert (use.proof, use.unused) == (None, False)
     assert "s of GPU work were seen and" in use.detail
+
+
+def test_a_short_epoch_is_not_blamed_on_a_neighbour_that_only_holds_memory():
+    ours, idle = Process(ON_HOST, (0.2, 0.7), ((0.2, 0.7),)), Process(99, (-9, 99), ())
+    use = assess(trace(random.Random(0), ours, [idle], 0.7, hidden=True, told=False))
+    assert use.proof is None
+    assert "s of GPU work were seen and" in use.detail
