@@ -61,7 +61,7 @@ def build_dynet(cell: dict[str, str], folder: Path) -> tuple[Engine, str]:
     if planned.recipe is None:
         raise InputError(f"{planned.id} cannot be built: {planned.reason}")
     engine = provision(stop_command="./dev stop")
-    run("knowngood", "lock", folder=folder)
+    run("knowngood", "lock", "--bootstrap-base", folder=folder)
     project = Project.open(folder / "matrix.yaml")
     return engine, building.unrecorded(project, planned, bootstrap=True).digest
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from knowngood.gate.protocol import FORMAT, Spec
-from scripts.gpu_checks import ROOT, Record
-from scripts.gpu_checks.machine import CannotRun, Site, before
+from scripts.gpu_checks import Record
+from scripts.gpu_checks.machine import OUR_CODE, CannotRun, Site, before
 
 _TIMEOUT = 90  # seconds, so that one hang leaves time for the rest
 _UNSHARE = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
@@ -37,7 +37,7 @@ def gate(
         {
             "KNOWNGOOD_WORKLOAD": str(folder / "workload.json"),
             "KNOWNGOOD_GPU": site.gpu,
-            **before("PYTHONPATH", ROOT, ROOT / "src", ROOT / "entrypoints"),
+            **before("PYTHONPATH", *OUR_CODE),
         },
         seconds=_TIMEOUT + 30,
     )

@@ -1,13 +1,14 @@
 """Checks with the small kernel: which code the driver takes, and what the gate makes of that."""
 
 import shlex
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from knowngood.cuda.compat.code import Code
 from scripts.gpu_checks import Record, gating, kit
-from scripts.gpu_checks.machine import KERNEL, CannotRun, Check, Site
+from scripts.gpu_checks.machine import KERNEL, OUR_CODE, CannotRun, Check, Site, before
 from scripts.gpu_checks.nvrtc import Compiler
 
 
@@ -18,7 +19,19 @@ def compiler(site: Site) -> Compiler:
 
 
 def cubin(site: Site, sm: int) -> Path:
-    return compiler(site).write(Code(False, sm), site.scratch / "cubins")
+    return compiled(site, Code(False, sm))
+
+
+def compiled(site: Site, code: Code) -> Path:
+    """In a process of its own: from CUDA 13, NVRTC calls the driver as it compiles."""
+    folder = site.scratch / f"{code}-by-{compiler(site).cuda}"
+    if not folder.exists():
+        program = [sys.executable, "-m", "scripts.gpu_checks.nvrtc"]
+        arguments = map(str, (site.nvrtc, code, folder))
+        ran = site.clock.run([*program, *arguments], before("PYTHONPATH", *OUR_CODE))
+        if ran.code != 0:
+            raise CannotRun(f"NVRTC ended with {ran.code} for {code}. {ran.output[-200:]}")
+    return next(folder.iterdir())
 
 
 def gated(site: Site) -> list[Check]:
@@ -44,7 +57,7 @@ def loaded(site: Site) -> list[Check]:
     if site.nvrtc or not site.kit:
         here = compiler(site)
         for sample in here.samples(site.sm):
-            files[here.cuda, str(sample)] = partial(here.write, sample, site.scratch / "samples")
+            files[here.cuda, str(sample)] = partial(compiled, site, sample)
     for path in (site.kit.folder / kit.KERNELS).iterdir() if site.kit else ():
         cuda, _, code = path.stem.partition("-")
         files[cuda, code] = path.absolute

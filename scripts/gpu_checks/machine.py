@@ -17,6 +17,7 @@ from scripts.gpu_checks import ROOT, Record
 from scripts.gpu_checks.kit import Kit
 
 KERNEL = [sys.executable, str(ROOT / "scripts/gpu_kernel.py")]
+OUR_CODE = (ROOT, ROOT / "src", ROOT / "entrypoints")
 _ASK_TORCH = """\
 import importlib.util, json, torch
 assert torch.version.cuda

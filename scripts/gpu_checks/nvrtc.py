@@ -1,7 +1,11 @@
-"""Compiles the kernel that `gpu_kernel.py` runs. PyTorch's wheels carry the compiler, NVRTC."""
+"""Compiles the kernel that `gpu_kernel.py` runs. PyTorch's wheels carry the compiler, NVRTC.
+
+As a program: `python -m scripts.gpu_checks.nvrtc LIBNVRTC TARGET FOLDER`.
+"""
 
 import ctypes
 import itertools
+import sys
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 
@@ -66,3 +70,8 @@ class Compiler:
             raise OSError(f"this NVRTC lacks {name}, which came with CUDA 11.2")
         if error := getattr(self._nvrtc, name)(*arguments):
             raise OSError(f"{name} failed with NVRTC error {error}")
+
+
+if __name__ == "__main__":
+    library, name, into = sys.argv[1:]
+    Compiler(Path(library)).write(Code.parse(name) or sys.exit(f"{name} is no target."), Path(into))

@@ -1,6 +1,7 @@
 """Short workloads at the edges of the proof of GPU use, run for what NVML says of them."""
 
 import contextlib
+import select
 import shlex
 import subprocess
 from collections.abc import Iterator
@@ -60,8 +61,9 @@ def _observe(site: Site, scene: _Scene, contained: bool) -> Record:
 def _neighbour(site: Site) -> Iterator[None]:
     """Outside the gate and its namespace. Should we be killed, it ends by itself."""
     command = [*KERNEL, str(kernels.cubin(site, site.sm)), "--seconds=120"]
-    process = subprocess.Popen(command, cwd=site.scratch, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=site.scratch, stdout=subprocess.PIPE)
     try:
+        select.select([process.stdout], [], [], 10)  # it prints once it has its context
         yield
         if process.poll() is not None:
             raise CannotRun(f"the neighbour ended early, with code {process.returncode}")

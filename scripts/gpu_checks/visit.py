@@ -54,7 +54,7 @@ def run(given: argparse.Namespace) -> int:
     os.environ.update(CUDA_VISIBLE_DEVICES=host.gpus[0].selector, CUDA_DEVICE_ORDER="PCI_BUS_ID")
     torch = find_torch(given.python, clock)
     found = given.nvrtc or find_library("libnvrtc.so*", torch) or ctypes.util.find_library("nvrtc")
-    nvrtc = Path(found) if found else None
+    nvrtc = Path(os.path.abspath(found) if os.path.exists(found) else found) if found else None
     with tempfile.TemporaryDirectory(prefix="gpu-check-") as name:
         site = Site(host.gpus[0].sm, torch, nvrtc, carried, Path(name), clock)
         code = table.show(_records(site, host, given.only or [""], given.output))

@@ -38,6 +38,7 @@ int cuInit(unsigned flags) {
 int cuDriverGetVersion(int *version) { *version = machine().cuda; return OK; }
 int cuDeviceGetCount(int *out) { *out = count; return OK; }
 int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return ordinal < count ? OK : NO_DEVICE; }
+int cuGetExportTable(void) { return NOT_FOUND; } /* NVRTC 13 asks for the driver's cache */
 int cuCtxSetCurrent(void *handle) { return OK; }
 int cuCtxSynchronize(void) { return OK; }
 
