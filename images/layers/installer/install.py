@@ -62,6 +62,8 @@ def install_pip(prefix: Path, *, extensions: bool) -> None:
         if name in named and (name in listed("extensions.txt")) == extensions:
             print(f"Building {name} from its source", file=sys.stderr)
             source_packages.install(prefix, named[name], options)
+            if name in listed("editable.txt"):
+                source_packages.keep_source(prefix, name, named[name], options)
 
 
 def install(prefix: Path, *, conda_only: bool) -> None:

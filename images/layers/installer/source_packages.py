@@ -49,6 +49,14 @@ def install(prefix: Path, line: str, options: list[str]) -> None:
     pip_packages.install(prefix, ["--no-index", f"--find-links {wheels}", pin])
 
 
+def keep_source(prefix: Path, name: str, line: str, options: list[str]) -> None:
+    """For `-e URL`, which is often the only way to import a project whose wheel is incomplete."""
+    folder, kept = _unpack(prefix, line, options)[0], prefix / "src" / name
+    shutil.copytree(folder, kept, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    packages = next(prefix.glob("lib/python3.*/site-packages"))
+    (packages / f"{name}-source.pth").write_text(f"{kept}\n")
+
+
 def describe(prefix: Path, question: Path) -> dict[str, object] | None:
     """None if it needs a framework that is not here."""
     *options, spec = (question / "pip.txt").read_text().splitlines()

@@ -20,6 +20,7 @@ class Fitted:
     pip: list[Wanted] = field(default_factory=list)
     constraints: list[Wanted] = field(default_factory=list)
     conda: list[Wanted] = field(default_factory=list)
+    overrides: list[Wanted] = field(default_factory=list)  # they hold whatever others require
     notes: list[str] = field(default_factory=list)
 
 
@@ -33,6 +34,9 @@ def fit(
             f"{files.python.where}: asks for {files.python.text}, and the cell has Python "
             f"{python}. Set `python` in the matrix to change that."
         )
+    for option in files.options:
+        if option not in files.options_for(framework.build):
+            fitted.notes.append(f"{option.where}: {option.text} gives way to the cell's build.")
     listed = [Wanted(spec, "the matrix's pip") for spec in needs.pip]
     for spec in needs.conda:
         wanted = Wanted(spec, "the matrix's conda", conda=True)
@@ -94,7 +98,7 @@ def _for_cell(wanted: Wanted, cell: Framework, notes: list[str]) -> list[Wanted]
             notes.append(f"{said} gives way to the one that goes with torch {framework['torch']}.")
         return [wanted.unpinned()]
     if name in framework:
-        _require_release(wanted, framework[name], notes)
+        _require_release(wanted, framework[name], notes, is_named=cell.is_named)
         return []
     if wanted.recorded and names.SYSTEM_WHEEL.fullmatch(name):
         notes.append(f"{said} belongs to another machine, and is left out.")
@@ -116,14 +120,14 @@ def _is_anothers(wanted: Wanted) -> bool:
     return bool(wanted.specifier) and (wanted.recorded or "+" in wanted.text)
 
 
-def _require_release(wanted: Wanted, release: str, notes: list[str]) -> None:
-    """A release that someone chose must be the cell's. Its build is the cell's to choose."""
+def _require_release(wanted: Wanted, release: str, notes: list[str], *, is_named: bool) -> None:
+    """A release that someone chose must be the cell's, unless the matrix names another."""
     marker = wanted.parsed.marker if wanted.parsed else None
     said = f"{wanted.where}: {wanted.text}"
     if SpecifierSet(str(wanted.specifier), prereleases=True).contains(release):
         if _is_a_build(wanted):
             notes.append(f"{said} gives way to the cell's build of that release.")
-    elif wanted.recorded or marker:
+    elif wanted.recorded or marker or is_named:
         notes.append(f"{said} gives way to the cell's {wanted.name} {release}.")
     else:
         raise InputError(

@@ -21,9 +21,12 @@ _FIRST_TAGGED = {"torchaudio": Version("0.10")}  # before this, one wheel served
 class Framework:
     releases: Mapping[str, str]  # that the layers fix, by pip's names
     build: FrameworkBuild | None
+    is_named: bool  # the matrix names its release
 
     @classmethod
-    def of(cls, below: Sequence[Needs], build: FrameworkBuild | None) -> "Framework":
+    def of(
+        cls, below: Sequence[Needs], build: FrameworkBuild | None, is_named: bool
+    ) -> "Framework":
         fixed = pip.versions(spec for needs in below for spec in (*needs.pip, *needs.provides))
         named = {names.framework_of(names.on_pypi(name)): fixed[name] for name in fixed}
         provided = pip.versions(pin for needs in below for pin in needs.provides)
@@ -32,7 +35,7 @@ class Framework:
             for name, version in named.items()
             if name in names.FRAMEWORKS or name in map(names.on_pypi, provided)
         }
-        return cls(releases, build)
+        return cls(releases, build, is_named)
 
     @property
     def companions(self) -> Mapping[str, str]:

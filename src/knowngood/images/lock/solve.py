@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from knowngood.cuda.catalogue import PYTORCH
-from knowngood.images.lock import apt, conda, dating, fitting, framework, pip, uv
+from knowngood.images.lock import apt, conda, dating, fitting, framework, pip, relaxing, uv
 from knowngood.images.lock.file import Pins
 from knowngood.images.lock.framework import Framework
 from knowngood.images.lock.requirements import Requirements, Wanted
@@ -47,7 +47,8 @@ class _Solver:
         self._done = [locked.pins for locked in below]
         self._is_workloads = task.step.name == WORKLOAD_PACKAGES
         has_framework = self._is_workloads or task.step is task.stack.framework
-        self._framework = Framework.of(self._asked, task.stack.published if has_framework else None)
+        build = task.stack.published if has_framework else None
+        self._framework = Framework.of(self._asked, build, task.stack.names_release)
         self._own = self._fitted()
 
     def python(self, *more: Pins) -> str:
@@ -128,7 +129,12 @@ class _Solver:
         try:
             return pip.solve(problem, installed, self._needs.skip, self._task.describe)
         except uv.Unsolvable as error:
-            raise InputError(self._blame(problem, str(error))) from None
+            easier = self._is_workloads and relaxing.relaxed(self._own, str(error), problem.as_of)
+            if not easier:
+                raise InputError(self._blame(problem, str(error))) from None
+            console.say("\n".join(easier.notes))
+            self._own = easier
+            return self._pip(added)
         except HostError as error:
             build = self._framework.build
             if not build or build.source != PYTORCH or mirrors.torch_index() not in str(error):
@@ -149,11 +155,14 @@ class _Solver:
         ]
         constraints = [spec for each in asked for spec in each.constraints]
         constraints += [each.text for each in own.constraints]
+        # An override sets requirements aside, but never a constraint. The layers' must hold.
+        overridden = {each.name for each in own.overrides}
+        constraints += [s for n in self._asked for s in n.pip if Wanted(s, "").name in overridden]
         if self._is_workloads and day:
             packages += [name for name in dating.BROUGHT_BACK if name in {*installed, "setuptools"}]
         if self._is_workloads and cuda and self._brings_its_own_cuda():
             constraints.append(framework.runtime_constraint(cuda))
-        given = self._task.requirements.options if needs.requirements else ()
+        given = self._task.requirements.options_for(ours.build) if needs.requirements else ()
         offered = [
             f"{name}=={installed.get(name, version)}"
             for name, version in pip.versions(ours.pins).items()
@@ -161,6 +170,7 @@ class _Solver:
         return uv.Problem(
             *(python, needs.glibc, packages),
             constraints=constraints + ([] if ours.is_from_conda else ours.pins),
+            overrides=[each.text for each in own.overrides],
             options=[*(each.text for each in given), *framework.index_options(ours.build)],
             provided=[pin for each in asked for pin in each.provides],
             offered=offered if ours.is_from_conda else (),

@@ -61,6 +61,7 @@ class Problem:
     glibc: str
     packages: Sequence[str]
     constraints: Sequence[str] = ()
+    overrides: Sequence[str] = ()
     options: Sequence[str] = ()
     provided: Sequence[str] = ()  # NAME==VERSION: there already, and never fetched
     offered: Sequence[str] = ()  # likewise, but only if something requires it
@@ -89,6 +90,7 @@ def solve(problem: Problem) -> list[Package]:
         _write(folder, problem)
         command = [
             *(find_uv_bin(), "pip", "compile", "requirements.txt", "-c", "constraints.txt"),
+            *("--overrides", "overrides.txt"),
             *("-o", "pylock.toml", "--quiet", "--config-file=uv.toml", "--color=never"),
             *("--python", _guarded_python(folder), "--no-build-isolation"),
             *("--python-version", problem.python, *["--no-deps"] * problem.alone),
@@ -112,6 +114,7 @@ def _write(folder: Path, problem: Problem) -> None:
     texts = {
         "requirements.txt": [*problem.options, *problem.packages, *provided],
         "constraints.txt": [*problem.constraints, *offered],
+        "overrides.txt": problem.overrides,
         "pylock.toml": _preferences(problem.preferred),
         "uv.toml": _settings(problem),
     }

@@ -11,11 +11,15 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
+from knowngood.cuda.catalogue import FrameworkBuild
 from knowngood.images.lock import names
 
 _NAME = re.compile(r"\s*([A-Za-z0-9_][\w.-]*)")
 _URL_NAME = re.compile(r"#egg=([\w.-]+)|/([\w.]+)-[^/]+\.whl\b")
 _OLD_RANGE = re.compile(r"([<>]=?\s*[\d.]*\d)\.\*")
+_OF_ONE_BUILD = re.compile(
+    r"pytorch\.org/whl|/pytorch-wheels|(pyg\.org|geometric\.com)/whl|/jax-releases/"
+)
 _LOCAL_VERSION = re.compile(r"(?<=[0-9])\+[\w.]+")
 
 
@@ -27,6 +31,7 @@ class Wanted:
     where: str  # "environment.yml:7"
     conda: bool = False
     recorded: bool = False  # a tool wrote down what one machine had; nobody chose it
+    editable: bool = False
 
     @cached_property
     def parsed(self) -> Requirement | None:
@@ -106,6 +111,10 @@ class Requirements:
             lists.append(sorted(each.text for each in self.conda))
             lists.append([" ".join([each.digest, *each.extras]) for each in self.computed])
         return hashlib.sha256(json.dumps(lists).encode()).hexdigest()
+
+    def options_for(self, build: FrameworkBuild | None) -> tuple[Wanted, ...]:
+        """Without the indexes that serve one build of a framework, if the cell has its own."""
+        return tuple(o for o in self.options if not (build and _OF_ONE_BUILD.search(o.text)))
 
     def named(self) -> dict[str, Wanted]:
         """By name. Of several that name one package, the most exact."""

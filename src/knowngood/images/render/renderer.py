@@ -9,6 +9,7 @@ from pathlib import Path
 
 from knowngood.cuda import compat
 from knowngood.images.lock import Lock, Pins, pins_of, steps_of
+from knowngood.images.lock.requirements import Requirements
 from knowngood.images.render import dockerfile, foreign
 from knowngood.images.render.context import Context
 from knowngood.images.render.settings import links
@@ -109,7 +110,7 @@ class Renderer:
     def question(self, stack: Stack, top: Step, spec: str) -> Context:
         """A context that asks a source package, or the project at `./FOLDER`, for its metadata."""
         stages = self._stages(stack, stack.steps, pins_of(self._lock, stack, self._source) or {})
-        options = [each.text for each in self._source.requirements.options]
+        options = [each.text for each in self._source.requirements.options_for(stack.published)]
         trees = {"question": Tree.of_texts({"pip.txt": "\n".join([*options, spec])})}
         if spec.startswith("./"):
             trees["question/code"] = self._source.code
@@ -143,14 +144,17 @@ class Renderer:
         if step.fragment and (own := self._folder(step.folder)).entries:
             trees[f"layers/{step.name}"] = own
         if pins and step.needs.installs:
-            given = self._source.requirements.options if step.needs.requirements else ()
-            options = [each.text for each in given]
-            is_tagged = any(re.match(r"torch\w*==\S+\+", line) for line in pins.pip)
+            files = self._source.requirements if step.needs.requirements else Requirements()
+            is_tagged = any(re.match(r"\S+==\S+\+", line) for line in pins.pip)
+            # Only an older lock has a tagged wheel that came from the user's own index.
+            is_theirs = is_tagged and not (stack.published and stack.published.suffix)
+            options = [o.text for o in files.options_for(None if is_theirs else stack.published)]
             lists = {
                 "torch_pages.txt": stack.published.index_pages
                 if stack.published and is_tagged
                 else (),
                 "from_source.txt": pins.from_source,
+                "editable.txt": [each.name for each in files.packages if each.editable],
                 "extensions.txt": pins.extensions,
                 "conda.txt": pins.conda,
                 "pip.txt": pins.pip and (*options, *pins.pip),

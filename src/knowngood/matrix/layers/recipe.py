@@ -139,6 +139,7 @@ class Stack:
     cuda: str | None = None
     published: FrameworkBuild | None = None
     existing: str | None = None
+    names_release: bool = False  # the matrix does, rather than leave it to the layers
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,7 @@ def assemble(layers: Mapping[str, Layer], request: Request) -> Stack:
         minutes=sum(row.minutes for row in assembly.rows),
         cuda=cuda,
         published=published,
+        names_release=bool(release),
     )
 
 

@@ -60,7 +60,12 @@ CU118 = target("torch", "11.8", "sm86", "2.2.2")
 
 @pytest.mark.parametrize(
     ("lines", "keys"),
-    [("timm", {}), ("torchvision==0.16.0+cu121\ntimm", {}), ("timm", {"conda": "torchvision"})],
+    [
+        ("timm", {}),
+        ("-f http://127.0.0.1:1/pytorch-wheels/\ntorch==1.9.0+cu111\ntimm", {}),
+        ("torchvision==0.16.0+cu121\ntimm", {}),
+        ("timm", {"conda": "torchvision"}),
+    ],
 )
 def test_torchvision_comes_from_the_cells_own_build(tmp_path, torch_index, lines, keys):
     locked = Locked(tmp_path, CU118, lines, **keys)
@@ -138,6 +143,22 @@ def test_as_of_holds_pip_and_conda_to_the_day(tmp_path, mirrors):
     assert [line.split()[0] for line in locked.pins["workload-packages"].conda] == [
         "linux-64/tool-1.0-0.conda"
     ]
+
+
+def test_what_a_freeze_recorded_gives_way_where_the_index_lacks_it(tmp_path, mirrors, capsys):
+    mirrors.wheel("a", "1.0", "b<2")
+    mirrors.wheel("b", "2.0")
+    mirrors.wheel("c", "3.0")
+    lines = "a==1.0\nb==2.0\nc==2.9\napturl==0.5.2\n"
+    assert Locked(tmp_path, target(), lines + "pkg-resources==0.0.0").pip() == [
+        "a==1.0",
+        "b==2.0",
+        "c==3.0",
+    ]
+    notes = capsys.readouterr().err
+    assert all(f"r.txt:{line}: " in notes for line in (2, 3, 4, 5))
+    with pytest.raises(InputError, match=r"r\.txt:\d: "):
+        Locked(tmp_path, target(), "a==1.0\nb==2.0")
 
 
 def test_no_setup_py_runs_on_the_host(tmp_path, mirrors):

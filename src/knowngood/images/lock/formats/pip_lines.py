@@ -63,7 +63,9 @@ def add_lines(
             found.include(path, where, constrains=constrains or name == "--constraint")
         elif name not in ("", "--editable"):
             _option(name, value, where, found)
-        elif wanted := _package(Wanted(value, where, recorded=recorded), folder, found):
+        elif wanted := _package(
+            Wanted(value, where, recorded=recorded, editable=bool(name)), folder, found
+        ):
             (found.constraints if constrains else found.packages).append(wanted)
 
 
