@@ -16,7 +16,7 @@ from knowngood.system.errors import HostError, InputError, KnownGoodError
 # Section -> command -> summary. Command NAME is `command` in the module `knowngood.cli.NAME`.
 SECTIONS = {
     "From a matrix to published images": {
-        "init": "Write a starter matrix.",
+        "init": "Write a matrix for the project in this folder.",
         "run": "Lock, build, inspect, test and publish.",
         "status": "Show the matrix as it stands.",
     },

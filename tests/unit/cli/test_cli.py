@@ -37,7 +37,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_what_needs_no_engine_works_without_one(knowngood):
-    assert knowngood("init") == (0, {"written": ["matrix.yaml"]})
+    code, document = knowngood("init")
+    assert (code, document["written"]) == (0, ["matrix.yaml"])
     for command in ("plan", "status"):
         code, document = knowngood(command)
         (cell,) = document["cells"]

@@ -79,6 +79,11 @@ class FrameworkBuild:
             return f"{libraries} && pip install {name}=={release}"
         return f"pip install {name}=={release}"
 
+    def conda_spec(self, companion: str) -> str:
+        """conda-forge does not always pair the same patch releases."""
+        minor = ".".join(self.companions[companion].split(".")[:2])
+        return f"{companion}={minor}" if minor else companion
+
 
 @cache
 def builds(framework: str) -> tuple[FrameworkBuild, ...]:

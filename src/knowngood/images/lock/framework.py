@@ -58,10 +58,6 @@ class Framework:
                 pins.append(f"{name}==9999")  # conda's solver picks it
         return pins
 
-    def conda_spec(self, companion: str) -> str:
-        minor = ".".join(self.companions[companion].split(".")[:2])
-        return f"{companion}={minor}" if minor else companion
-
     def require_alone(self, pins: Pins, asked: Sequence[str]) -> None:
         added = conda.installed(line for line in pins.conda if not line.startswith("- "))
         for name in added:

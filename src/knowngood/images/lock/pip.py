@@ -28,7 +28,7 @@ def versions(lines: Iterable[str]) -> dict[str, str]:
 
 
 def name_of(line: str) -> str:
-    return re.split(r"==| ", line)[0]
+    return re.split(r"[^\w.-]", line)[0]
 
 
 def solve(

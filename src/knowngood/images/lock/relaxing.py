@@ -28,7 +28,7 @@ def relaxed(own: Fitted, refusal: str, as_of: str) -> Fitted | None:
     was_lenient = bool(as_of) and as_of < _STRICT_SINCE
     pins = [each for each in own.pip if each.pin and (each.recorded or was_lenient)]
     for wanted in (each for each in pins if each not in own.overrides):
-        if re.search(rf"depends on {re.escape(wanted.name)}(?:\[\S*\])?[<>=!~{{]", said):
+        if re.search(rf"depends? on {re.escape(wanted.name)}(?:\[\S*\])?[<>=!~{{]", said):
             note = f"{_said(wanted)} is kept, although another package asks for another version."
             return replace(own, overrides=[*own.overrides, wanted], notes=[note])
     return None

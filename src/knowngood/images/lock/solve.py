@@ -99,7 +99,8 @@ class _Solver:
         return replace(pins, pip=found.lines, from_source=found.from_source), found.names
 
     def _companions(self, wanted: Sequence[str]) -> Pins:
-        specs = [self._framework.conda_spec(name) for name in wanted]
+        assert self._framework.build
+        specs = [self._framework.build.conda_spec(name) for name in wanted]
         try:
             pins = self._conda(specs, "")
         except InputError as error:
