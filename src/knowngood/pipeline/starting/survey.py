@@ -154,7 +154,8 @@ class Survey:
     def _builds(self) -> Iterator[Guess[str]]:
         """A folder's setup.py is left alone unless it compiles something that the script needs."""
         setups = [name for name in self.code.files if re.fullmatch(r"(.*/)?setup\.py", name)]
-        needed = {Path(name).parts[0] for name in self.used} | {i.top for i in self.imports}
+        needed = {Path(name).parts[0] for name in self.used}
+        needed |= {each.top for name in self.used for each in self.code.imports(name)}
         for name in setups[:8]:
             folder = Path(name).parent
             is_needed = name == "setup.py" or needed & set(folder.parts)
