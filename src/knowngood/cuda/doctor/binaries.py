@@ -7,7 +7,7 @@ from pathlib import Path
 
 from knowngood.cuda import compat
 from knowngood.cuda.compat import tables
-from knowngood.cuda.doctor import mending, shared_objects
+from knowngood.cuda.doctor import mending, packages, shared_objects
 from knowngood.cuda.doctor.setup import Finding, Framework, Package, Result, Setup
 from knowngood.cuda.inspection import coverage
 from knowngood.system.files import read_or_empty
@@ -134,8 +134,8 @@ def _extension(
 ) -> Iterator[Finding]:
     """Packages ship libraries for several setups and choose one, so a fault must be in them all."""
     users = [path for path in package.libraries if _uses_torch(path)]
-    if not users or torch is None:
-        return
+    if not users or torch is None or packages.wants_another_torch(package, setup):
+        return  # the last has a finding already, with a quicker mend
     fix = mending.extension(setup, package, torch)
     if all(missing := [libraries.unresolved(path) for path in users]):
         reason = f"{package} needs {some(missing[0])}, which cannot be found."

@@ -139,6 +139,11 @@ def _numpy(setup: Setup) -> Iterator[Finding]:
                 yield Finding("package-conflict", reason, setup.command('pip install "numpy<2"'))
 
 
+def wants_another_torch(package: Package, setup: Setup) -> bool:
+    needs = (needed for needed in _needs(package, setup) if needed.name == "torch")
+    return any(not _is_met(needed, torch) for needed in needs for torch in setup.has("torch"))
+
+
 def _requirements(setup: Setup, skip: Sequence[str]) -> Iterator[Finding]:
     """As `pip check` does, but only for what the GPU stack needs and for what needs it."""
     for package in setup.packages.values():
