@@ -20,8 +20,8 @@ from knowngood.matrix.target import CPU
 from knowngood.system.text import human_size, human_time, printable
 
 _GENERAL_CAUSES = {"segfault", "crash", "workload-error", "no-training"}
-# The gate has no network, so a log that complains of it shows the workload's own fault.
-_NEVER_FROM_A_LOG = {"network-error", "package-vanished", "build-error", "runner-error"}
+_NEVER_FROM_A_LOG = {"build-error", "runner-error"}  # these would put the blame elsewhere
+_OFFLINE_CAUSES = ("network-error", "package-vanished")
 _WANTS_NETWORK = re.compile(
     r"Temporary failure in name resolution|Name or service not known|Network is unreachable"
     r"|Could not resolve host|couldn't connect to|Failed to establish a new connection"
@@ -66,7 +66,7 @@ def _fix_in_the_matrix(attempt: Attempt, job: Job, log: list[str]) -> str | None
     """Where the workload ran into the gate's own sandbox, or was not told to use the GPU."""
     if attempt.cause == "cpu-fallback" and any(line.startswith("[dynet]") for line in log):
         return "DyNet stays on the CPU unless it is asked: add --dynet-gpu to workload.command."
-    if attempt.cause not in (*_GENERAL_CAUSES, "hang", "timeout", "bad-outputs"):
+    if attempt.cause not in (*_GENERAL_CAUSES, "hang", "timeout", "bad-outputs", *_OFFLINE_CAUSES):
         return None
     if job.data and any(map(_READ_ONLY.search, log)):
         return (

@@ -104,6 +104,13 @@ def test_explain_gives_a_saved_log_the_gates_cause(line, said, cause):
     assert attempt.cause == explain_lines(transcript.lines).cause == cause
 
 
+def test_a_download_fails_the_image_under_the_cause_that_explain_gives():
+    line = "urllib.error.URLError: <urlopen error [Errno -3] Temporary failure in name resolution>"
+    attempt = outcome(log(line), CRASH | {"cause": "workload-error"}, ending=Ending(1))
+    assert (attempt.verdict, attempt.cause) == ("failed", explain_lines([line]).cause)
+    assert attempt.fix.startswith("The gate has no network")
+
+
 def test_a_transcript_keeps_the_head_and_tail_of_a_flood_as_plain_text():
     transcript = Transcript()
     for n in range(5000):

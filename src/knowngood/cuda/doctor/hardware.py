@@ -136,6 +136,8 @@ def _still_unseen(setup: Setup, framework: Framework) -> Iterator[Finding]:
 
 
 def _toolkit(setup: Setup, framework: Framework) -> Iterator[str]:
+    if framework.name == "torch" and setup.nvcc == "":
+        yield f"There is no nvcc. Only compiling an extension needs it, for CUDA {framework.cuda}."
     if (
         framework.name == "torch"
         and setup.nvcc

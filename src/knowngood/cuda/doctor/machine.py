@@ -45,13 +45,27 @@ def _unseen_gpus(host: Host) -> Iterator[Result]:
     if host.gpus and not host.given(os.environ).gpus:
         reason = host.given(os.environ).notes[0]
         yield Finding("no-gpu-visible", reason, "unset CUDA_VISIBLE_DEVICES")
-    if not (host.gpus or host.fault or host.driver) and _has_card():
+    if not host.gpus and (hiding := linux_driver_under_wsl(Path("/"))):
+        yield hiding
+    elif not (host.gpus or host.fault or host.driver) and _has_card():
         yield Finding(
             "no-gpu-visible",
             "An NVIDIA GPU is on the PCI bus, but no driver is visible.",
             "In a container, start it with --gpus all. On the host, install the driver "
             "(on Ubuntu: sudo ubuntu-drivers install) and reboot.",
         )
+
+
+def linux_driver_under_wsl(root: Path) -> Finding | None:
+    """Under WSL the driver is Windows's. A Linux one has no kernel module to talk to."""
+    own = root / "usr/lib/x86_64-linux-gnu/libnvidia-ml.so.1"
+    if not (own.exists() and (root / "usr/lib/wsl/lib/libcuda.so.1").exists()):
+        return None
+    return Finding(
+        "driver-library-mismatch",
+        f"{own} is a Linux driver's, and hides the one that WSL provides.",
+        "sudo apt-get purge 'libnvidia-compute-*' 'nvidia-driver-*'",
+    )
 
 
 def _has_card() -> bool:
@@ -89,7 +103,7 @@ def handover(engine: "Engine", host: Host, cdi_folders: Sequence[Path]) -> Itera
         )
 
 
-def _nvcc() -> str | None:
+def _nvcc() -> str:
     """The version of the one that a PyTorch extension would be built with."""
     home = os.environ.get("CUDA_HOME") or os.environ.get("CUDA_PATH")
     nvcc = f"{home}/bin/nvcc" if home else shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
@@ -97,4 +111,4 @@ def _nvcc() -> str | None:
         said = subprocess.run([nvcc, "--version"], capture_output=True, timeout=5).stdout
         if found := re.search(rb"release (\d+\.\d+)", said):
             return found[1].decode()
-    return None
+    return ""

@@ -59,7 +59,7 @@ class Setup:
     system: str = "linux"  # or windows, darwin, or arm for Linux on Arm
     packages: Mapping[str, Package] = field(default_factory=dict)
     built_with: Mapping[str, str] = field(default_factory=dict)  # framework -> its CUDA, or CPU
-    nvcc: str | None = None
+    nvcc: str | None = None  # its CUDA version; "" if there is none
     torch_sees_gpu: bool | None = None
     pip: str = "pip"  # the command that installs into this environment
     library_path: tuple[Path, ...] = ()  # LD_LIBRARY_PATH

@@ -153,6 +153,15 @@ def test_the_container_toolkit(tmp_path, monkeypatch, is_podman, runtimes, spec,
     assert [fix in each.fix for each in found] == [True] * bool(fix)
 
 
+def test_a_linux_driver_is_a_fault_only_under_wsl(tmp_path):
+    found = []
+    for file in ("x86_64-linux-gnu/libnvidia-ml.so.1", "wsl/lib/libcuda.so.1"):
+        (tmp_path / "usr/lib" / file).parent.mkdir(parents=True)
+        (tmp_path / "usr/lib" / file).touch()
+        found.append(machine.linux_driver_under_wsl(tmp_path))
+    assert (found[0], found[1].cause) == (None, "driver-library-mismatch")
+
+
 def test_the_command_examines_this_machine(env, tmp_path):
     variables = nvml.install(tmp_path / "nvml", nvml.Card("NVIDIA RTX 5090", 120), driver="570.86")
     variables |= {"DOCKER_HOST": f"unix://{tmp_path}/no-engine"}
