@@ -15,16 +15,18 @@ def test_the_tutorials_commands_do_what_it_says(tmp_path, engine, registry):
     done = subprocess.run(
         ["bash", "-ec", script],
         cwd=tmp_path,
-        env=os.environ | {"REGISTRY": f"{registry}/tutorial", "PATH": path},
+        env=os.environ | {"KNOWNGOOD_REGISTRY": f"{registry}/tutorial", "PATH": path},
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
     for said in (
-        r"python-cuda12.8-sm37 +excluded",
-        rf"python-cpu +passed +{registry}/tutorial/tagger:cpu",
-        r"python-cuda12.8-sm120 +untested",
-        r"python-cpu +failed +nan-loss",
+        r"torch-cuda12\S+-sm61 +pending",
+        r"torch-cuda\S+-sm86 +pending",
+        r"Wrote epoch_done, loss, outputs",
+        rf"torch-cpu +passed +{registry}/tutorial/tagger:cpu",
+        r"torch-cpu +failed +nan-loss",
+        r"train\.py changed",
         r"exit code 1",
         r"the pin is no longer good",
     ):
