@@ -75,7 +75,7 @@ FAULTY = [
         "writable: true",
         data={"target": "data"},
     ),
-    faulty("downloads", "workload-error", "The gate has no network"),
+    faulty("downloads", "network-error", "The gate has no network"),
     faulty("segfault", "segfault", "SIGSEGV", "in backward"),
     faulty("segfault_after_saving", "segfault", gate={"grace": "20s"}),
     faulty("segfault_after_saving", "segfault", then=" 2>&1 | tee log.txt || true"),

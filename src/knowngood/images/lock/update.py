@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from knowngood.images.lock.file import Lock, Pins
 from knowngood.images.lock.walk import Below, Inputs, entry, pins_of, shipped, steps_of, walk
 from knowngood.matrix.layers import Recipe, Stack, Step
-from knowngood.matrix.layers.stack import WORKLOAD_PACKAGES
+from knowngood.matrix.layers.stack import TOOLKIT, WORKLOAD_PACKAGES
 from knowngood.system import console
 from knowngood.system.errors import HostError, InputError, KnownGoodError
 
@@ -154,9 +154,9 @@ class _Updater:
             raise HostError(f"Only a container engine can tell what {spec} requires.")
         earlier = stack.steps[: stack.steps.index(step)]
         python = next((s for s in earlier if s.name == "interpreter"), step.parent)
-        plain = [s for s in earlier if not s.for_extensions]
-        compilers = [replace(s, for_extensions=False) for s in earlier if s.for_extensions]
-        for steps, top in ((plain, python), (plain + compilers, step.parent)):
+        plain = [s for s in earlier if not s.for_extensions and s.name != TOOLKIT]
+        everything = [replace(s, for_extensions=False) for s in earlier]
+        for steps, top in ((plain, python), (everything, step.parent)):
             below = replace(stack, steps=tuple(steps))
             self._lock(below)
             if found := self._probe(Lock(self.steps, self.bases), below, top, spec):
