@@ -11,7 +11,7 @@ from knowngood.results.pin.check import BAD, Checker, PinState
 from knowngood.results.pin.sources import Offer
 from knowngood.system import console
 from knowngood.system.errors import HostError, InputError
-from knowngood.system.text import read_text
+from knowngood.system.text import read_text, some
 
 _SIZE_LIMIT = 16_000_000
 
@@ -102,6 +102,11 @@ def _write(
         console.warn(
             "with no registry, these are immutable tags in the engine that built them. "
             'For digests that other machines can pull, give the matrix a "registry".'
+        )
+    if format_ != "text" and (foreign := [pin.cell for pin in chosen if pin.foreign]):
+        console.warn(
+            f"{some(foreign)}: this starts the image's own entry point. Add the workload's "
+            "command, and mount its data where that image expects it."
         )
     text = formats.render(format_, chosen, source, volumes.choose(format_, source, given))
     document = {"format": format_, "pins": [asdict(pin) for pin in chosen], "text": text}

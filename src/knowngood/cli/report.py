@@ -35,7 +35,7 @@ def command(
     project = Project.open(file)
     cells = project.plan.select(patterns)
     notices = [] if offline else _merge(project)
-    written = reporting.write(project, cells, folder, notices)
+    written = reporting.write(project, cells, folder, notices, offline=offline or bool(notices))
     if _changed_the_code(project, folder):
         console.warn(
             f"the report in {folder} now counts as part of the workload's code, so every image "

@@ -23,10 +23,10 @@ HISTORY = 30
 
 
 def write(
-    project: Project, cells: Sequence[Cell], folder: Path, notices: Sequence[str] = ()
+    project: Project, cells: Sequence[Cell], folder: Path, notices: Sequence[str], *, offline: bool
 ) -> Report:
     """known-good.json covers the whole matrix, whichever cells the rest shows."""
-    report = gather(project, cells, notices)
+    report = gather(project, cells, notices, offline=offline)
     write_files(report, project.store, folder)
     return report
 
@@ -48,21 +48,27 @@ def published(project: Project) -> KnownGood:
     return replace(project.known_good(), needs=needs)
 
 
-def gather(project: Project, cells: Sequence[Cell], notices: Sequence[str]) -> Report:
+def gather(
+    project: Project, cells: Sequence[Cell], notices: Sequence[str], *, offline: bool
+) -> Report:
     entries = tuple(_entry(project, view) for view in project.views(cells))
     known, ledger = published(project), project.store.ledger
-    images = (*known.fallbacks, *known.images)
+    commands = dict(_run_lines(project, (*known.fallbacks, *known.images), offline=offline))
+    bad_tags = _bad_tags(project, known)
+    return Report(entries, known, ledger.latest, tuple(notices), commands, bad_tags)
+
+
+def _run_lines(
+    project: Project, images: Sequence[Image], *, offline: bool
+) -> Iterator[tuple[str, str]]:
+    """By digest, as `run` prints them. That of another's image depends on its configuration."""
     engine = _engine(project) if images and not project.matrix.registry else None
-    commands = {image.digest: _run_line(project, image, engine) for image in images}
-    return Report(
-        entries, known, ledger.latest, tuple(notices), commands, _bad_tags(project, known)
-    )
-
-
-def _run_line(project: Project, image: Image, engine: Engine | None) -> str:
-    """As `run` prints it."""
-    cell = next(each for each in project.plan.cells if each.target.id == target_of(image.cell))
-    return run_line(project.job(cell, image.reference), image.reference, engine=engine)
+    cells = {cell.target.id: cell for cell in project.plan.cells}
+    for image in images:
+        if not (image.foreign and offline and project.matrix.registry):
+            with suppress(HostError):
+                job = project.job(cells[target_of(image.cell)], image.reference)
+                yield image.digest, run_line(job, image.reference, engine=engine)
 
 
 def _engine(project: Project) -> Engine | None:

@@ -45,6 +45,7 @@ class Image:
     passed: tuple[Pass, ...] = ()
     failed: tuple[Failure, ...] = ()
     ptx_cuda: str | None = None  # the toolkit that compiled its code, if not `cuda`
+    foreign: bool = False  # it was not built from our layers, and keeps its own entry point
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from knowngood.system.text import human_size
 _NAME_LENGTH = 63  # of a Kubernetes label's value, which a Job's name becomes
 _HEADROOM = 1.5  # the gate saw one epoch, and later ones may validate and save
 _STEP = 256  # MiB
+_LEAST_ON_SLURM = 2048  # there it is also a limit, under which Apptainer converts the image
 
 
 def render(format_: str, pins: Sequence[Pin], source: Offer, volumes: Sequence[Volume]) -> str:
@@ -48,7 +49,7 @@ def render(format_: str, pins: Sequence[Pin], source: Offer, volumes: Sequence[V
 
 def _mebibytes(peak: int) -> int:
     """The memory to ask for."""
-    return math.ceil(peak * _HEADROOM / 2**20 / _STEP) * _STEP
+    return max(1, math.ceil(peak * _HEADROOM / 2**20 / _STEP)) * _STEP
 
 
 def _job_name(name: str, pin: Pin) -> str:
@@ -73,5 +74,5 @@ def _sbatch_options(pins: Sequence[Pin], source: Offer) -> list[str]:
         options.append(f"--gres=gpu:{source.published.needs.gpus}")
     peaks = [pin.peak_memory or 0 for pin in pins]
     if all(peaks) and not any(option.startswith("--mem") for option in options):
-        options.append(f"--mem={_mebibytes(max(peaks))}M")
+        options.append(f"--mem={max(_mebibytes(max(peaks)), _LEAST_ON_SLURM)}M")
     return options

@@ -28,7 +28,8 @@ class Pin:
     gpu: str
     drivers: tuple[int, ...]  # the branches that it passed and never failed on; none on the CPU
     models: tuple[str, ...]  # the names of the GPUs that it passed on
-    peak_memory: int | None = None  # the most that the gate saw it use
+    peak_memory: int | None = None  # the most that the gate saw it use; 0 if it ended too soon
+    foreign: bool = False
 
     @property
     def in_registry(self) -> bool:
@@ -80,8 +81,8 @@ def pin_of(image: Image) -> Pin | None:
     passes = [each for each in image.passed if each.gpu == image.gpu]
     failed = {branch_of(each.driver) for each in image.failed if each.gpu == image.gpu}
     drivers = {found for each in passes if (found := branch_of(each.driver))} - failed
-    peak = max((each.peak_memory or 0 for each in passes), default=0) or None
-    pin = Pin(image.cell, image.reference, image.digest, image.gpu, (), (), peak)
+    peak = max((each.peak_memory for each in passes if each.peak_memory is not None), default=None)
+    pin = Pin(image.cell, image.reference, image.digest, image.gpu, (), (), peak, image.foreign)
     if image.gpu == CPU:
         return pin if passes and not failed else None
     if None in failed or not drivers:

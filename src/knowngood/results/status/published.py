@@ -100,6 +100,7 @@ def _image(holders: list[tuple[Cell, Publication]], judge: Judge) -> formats.Ima
         gpu=cell.target.gpu,
         archs=subject.archs if subject else (),
         ptx_cuda=subject.ptx_cuda if subject else None,
+        foreign=cell.target.is_foreign,
         digest=held.image.digest,
         reference=f"{held.repository}@{held.image.digest}" if in_registry else fixed,
         tags=tuple(tag for each, move in holders for tag in tags_of(each, move, judge)),

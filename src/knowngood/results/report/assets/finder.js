@@ -26,7 +26,7 @@ function showFit({ image, ranks, warnings, kinds }, driver) {
   return [
     note(ranks[0] ? "flaky" : "passed", title, name, ` trained one epoch on ${proof}. `, ranks[0] && doubt),
     command(image.reference),
-    command(data.commands[image.digest]),
+    data.commands[image.digest] && command(data.commands[image.digest]),
     warnings.map((warning) => soft(warning.replaceAll("{driver}", driver))),
   ];
 }
