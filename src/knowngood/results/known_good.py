@@ -55,6 +55,7 @@ class Superseded:
     digest: str
     cell: str
     drivers: tuple[int, ...] = ()  # the branches that it passed on
+    ours: bool = True  # False for another project's or workload's, which nothing here replaces
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Revoked:
     reason: str
     cell: str | None = None
     drivers: tuple[int, ...] = ()
+    ours: bool = True
     published: str | None = None
 
 

@@ -69,7 +69,7 @@ class Checker:
     def _replacement(self, mention: Mention, digest: str) -> tuple[Image | None, str]:
         """It must be proven on every driver that the file says or, failing that, the image was."""
         old = self._former.get(digest)
-        if old is None or old.cell is None:
+        if old is None or old.cell is None or not old.ours:
             return None, "No replacement is known."
         in_tag = re.search(r"-r(\d+)-[0-9a-f]{12}(@|$)", mention.reference)
         drivers = mention.drivers or ({int(in_tag[1])} if in_tag else old.drivers)

@@ -41,7 +41,7 @@ def avoided(report: Report) -> list[Avoided]:
     known, found = report.known_good, []
     for each in (*_on_some_drivers(known), *known.revoked):
         tags = [tag for tag, to in report.tags_to_avoid.items() if to.image.digest == each.digest]
-        instead = pins.replacement(known, each.cell or "", each.drivers)
+        instead = pins.replacement(known, each.cell or "", each.drivers) if each.ours else None
         found.append(
             Avoided(**vars(each), tags=tags, instead=instead.reference if instead else None)
         )

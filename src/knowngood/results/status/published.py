@@ -61,6 +61,7 @@ def _former(
     moves = (move for tag in ledger.tags(repository) for move in ledger.moves(repository, tag))
     for move in sorted(moves, key=lambda each: each.order):
         first.setdefault(move.image.digest, move)
+    workloads = {move.target: move.workload for move in first.values()}  # the latest
     for digest, move in reversed(first.items()):
         if digest in current:
             continue
@@ -70,10 +71,11 @@ def _former(
             if attempt.verdict == "passed" and attempt.image and attempt.image.is_same(move.image)
         }
         drivers = tuple(sorted(filter(None, branches)))
+        ours = judge.is_ours(move.origin) and move.workload == workloads[move.target]
         if reason := judge.taint(move.inputs):
-            yield formats.Revoked(digest, reason, move.target, drivers, move.at)
+            yield formats.Revoked(digest, reason, move.target, drivers, ours, move.at)
         else:
-            yield formats.Superseded(digest, move.target, drivers)
+            yield formats.Superseded(digest, move.target, drivers, ours)
 
 
 def _image(holders: list[tuple[Cell, Publication]], judge: Judge) -> formats.Image:

@@ -75,6 +75,18 @@ def test_tags_in_an_engine_move_too(tmp_path, name):
     assert lab.file.read_text() == lab.run("pin", "--format", name).out
 
 
+def test_another_projects_pin_is_not_moved_to_our_image(lab, tmp_path):
+    other = Checkout(tmp_path / "other", registry="registry.example.org")
+    other.tag_store, other.file = lab.tag_store, lab.file
+    other.edit()
+    other.merge(lab)
+    other.build(R535)
+    other.train(R535)
+    other.publish(retarget=True)
+    _, pin = run(other, "--update")
+    assert (pin["state"], pin["moved"]) == ("superseded", False)
+
+
 def test_options_that_do_not_go_together_are_refused(lab):
     for more in (["-"], [lab.file, "--check", lab.file], [lab.file, "--mirror", "a.example.org"]):
         assert lab.run("pin", "--offline", "--update", *more).code == 2
