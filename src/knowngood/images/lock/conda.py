@@ -80,11 +80,17 @@ def records(names: Iterable[str]) -> list[rattler.RepoDataRecord]:
 
 
 def without_python(names: Sequence[str]) -> set[str]:
-    """Those that the channel has, and has as programs or libraries: no build needs Python."""
+    """Those that the channel has as programs or libraries. On PyPI, such a name is anybody's."""
     found = records(names)
     known = {record.name.normalized for record in found}
-    python = {r.name.normalized for r in found if any(map(_NEEDS_PYTHON.match, r.depends))}
+    python = {record.name.normalized for record in found if _is_python(record)}
     return {name for name in names if name.lower() in known - python}
+
+
+def _is_python(record: rattler.RepoDataRecord) -> bool:
+    """A library may need Python for its tools, without being built for one."""
+    is_built_for_one = record.subdir == "noarch" or re.search(r"py", str(record.build))
+    return bool(is_built_for_one) and any(map(_NEEDS_PYTHON.match, record.depends))
 
 
 def solve(

@@ -71,7 +71,8 @@ def _from_conda(entries: tuple[Wanted, ...], fitted: Fitted) -> Iterator[Wanted]
             fitted.notes.append(f"{wanted.where}: {wanted.text} gives way to the cell's CUDA.")
         elif not (names.CONDA_PLUMBING.fullmatch(name) or names.SYSTEM_WHEEL.fullmatch(name)):
             kept.append(wanted)
-    native = conda.without_python([each.written_name for each in kept]) if kept else set()
+    unsure = [each.written_name for each in kept if not names.is_known_on_pypi(each.written_name)]
+    native = conda.without_python(unsure) if unsure else set()
     recorded = []
     for wanted in kept:
         if wanted.written_name not in native:

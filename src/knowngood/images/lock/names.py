@@ -65,7 +65,7 @@ CUDA_FROM_CONDA = re.compile(
 )
 # What conda brings by itself, in the versions that suit the channel and the machine.
 CONDA_PLUMBING = re.compile(
-    r"-.*|pip|python-abi|blas|mkl(-.*)?|(intel|llvm)-openmp|ld-impl-.*|ca-certificates|openssl"
+    r"-.*|pip|python-abi|blas|numpy-base|glib|mkl(-.*)?|(intel|llvm)-openmp|ld-impl-.*|ca-certificates|openssl"
     r"|lib(gcc|stdcxx|gomp|gfortran|cxx).*|anaconda.*|conda(-.*)?"
     r"|vc|vc14-runtime|vs20\d\d-runtime|ucrt|m2w64-.*|msys2-.*|icc-rt"
 )
@@ -88,6 +88,12 @@ def cuda_wheels() -> list[str]:
 def on_pypi(conda_name: str) -> str:
     name = canonicalize_name(conda_name)
     return _ON_PYPI.get(name, name)
+
+
+def is_known_on_pypi(conda_name: str) -> bool:
+    """Many of these only gather other packages, so conda's index does not show it."""
+    name = canonicalize_name(conda_name)
+    return name in {*_ON_PYPI, *_ON_PYPI.values(), *_VARIANTS, *FRAMEWORKS, "faiss-gpu"}
 
 
 def framework_of(name: str) -> str:

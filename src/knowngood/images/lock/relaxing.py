@@ -7,7 +7,10 @@ from knowngood.images.lock.fitting import Fitted
 from knowngood.images.lock.wanted import Wanted
 
 _STRICT_SINCE = "2020-11-30"  # before pip 20.3, a pin won over what other packages required
-_UNKNOWN = re.compile(r"([\w.-]+)(?:\[\S*\])? was not found in the package registry")
+_UNKNOWN = re.compile(
+    r"([\w.-]+)(?:\[\S*\])? was not found in the package registry"
+    r"|there are no versions of ([\w.-]+)"
+)
 _UNUSABLE = re.compile(
     r"there is no version of ([\w.-]+)(?:\[\S*\])?==|([\w.-]+)(?:\[\S*\])?==\S+ has no "
     r"(?:wheels with a matching|usable wheels)"
@@ -17,7 +20,7 @@ _UNUSABLE = re.compile(
 def relaxed(own: Fitted, refusal: str, as_of: str) -> Fitted | None:
     """The list to try next, whose `notes` say what changed. None if nothing may."""
     said = " ".join(refusal.split())
-    unknown = set(_UNKNOWN.findall(said))
+    unknown = {name for pair in _UNKNOWN.findall(said) for name in pair}
     unusable = {name for pair in _UNUSABLE.findall(said) for name in pair}
     for wanted in (each for each in (*own.pip, *own.constraints) if each.recorded):
         if wanted.name in unknown:

@@ -55,6 +55,14 @@ class Described:
     has_cuda: bool = False
 
 
+# These require "pytz>=2011k", which is no version, so uv would pass them over.
+_MISSPELT = [
+    Described("pandas", f"0.{minor}.{patch}", ["numpy", "python-dateutil", "pytz"])
+    for minor in range(19, 25)
+    for patch in range(5)
+]
+
+
 @dataclass(frozen=True)
 class Problem:
     python: str
@@ -132,7 +140,7 @@ def _settings(problem: Problem) -> list[str]:
     if problem.as_of:
         lines += [f"exclude-newer = {end_of(problem.as_of)}", "[exclude-newer-package]"]
         lines += [f'"{name}" = {end_of(day)}' for name, day in problem.later.items()]
-    for each in problem.described:
+    for each in (*_MISSPELT, *problem.described):
         values = (each.name, each.version, each.requires, each.extras)
         keys = ("name", "version", "requires-dist", "provides-extra")
         lines.append("[[dependency-metadata]]")
