@@ -107,8 +107,9 @@ def solve(
     except SolverError as error:
         if day and day < datetime.now(timezone.utc):
             later = (day + timedelta(days=365)).date().isoformat()
-            console.say(f"No conda packages as of {as_of} fit this cell. Trying {later}.")
-            return solve(specs, present, cuda, glibc, later)
+            solved = solve(specs, present, cuda, glibc, later)
+            console.say(f"No conda packages as of {as_of} fit this cell, so later ones are taken.")
+            return solved
         lines = str(error).strip().splitlines()
         detail = "\n".join(line[:200] for line in lines[:20])
         raise InputError(f"These conda packages cannot be installed: {detail}") from None

@@ -1,7 +1,8 @@
 """Fits a project's dependency files to one cell: what was pinned for another machine gives way."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -29,7 +30,10 @@ def fit(
 ) -> Fitted:
     """`needs` holds the matrix's own lists."""
     fitted = Fitted(notes=list(files.notes))
-    if files.python and python not in files.python.specifier:
+    is_patch_apart = files.python and (files.python.pin or "").startswith(
+        python.rpartition(".")[0] + "."
+    )
+    if files.python and python not in files.python.specifier and not is_patch_apart:
         fitted.notes.append(
             f"{files.python.where}: asks for {files.python.text}, and the cell has Python "
             f"{python}. Set `python` in the matrix to change that."
@@ -90,6 +94,8 @@ def _from_conda(entries: tuple[Wanted, ...], fitted: Fitted) -> Iterator[Wanted]
 
 
 def _for_cell(wanted: Wanted, cell: Framework, notes: list[str]) -> list[Wanted]:
+    if "git://github.com/" in wanted.text:  # GitHub has closed that protocol
+        wanted = replace(wanted, text=re.sub(r"(git\+)?git://", "git+https://", wanted.text))
     name, said, framework = wanted.name, f"{wanted.where}: {wanted.text}", cell.releases
     if cell.build and "jax" in framework and name in names.TIED_TO_JAX:
         notes += [f"{said} gives way to the cell's JAX."] * bool(wanted.specifier)

@@ -30,7 +30,7 @@ UV_NAMES = {
 }
 _NETWORK = re.compile(
     r"error sending request|Request failed after|HTTP status server error"
-    r"|Failed to read `--find-links`"
+    r"|Failed to read `--find-links`|fatal: unable to access"
 )
 _UNBUILT = re.compile(r"Failed to (?:download and )?build\s+`([^`]+)`")
 _REFUSAL = "knowngood builds nothing on the host"
@@ -172,7 +172,9 @@ def _failure(output: str) -> Exception:
     if _REFUSAL in output:
         return MustBeBuilt(found[1] if (found := _UNBUILT.search(output)) else None)
     if _NETWORK.search(output):
-        return HostError(f"Cannot reach the Python package index:\n{detail}")
+        return HostError(
+            f"Cannot reach the Python package index, or a package's own host:\n{detail}"
+        )
     return Unsolvable(detail)
 
 

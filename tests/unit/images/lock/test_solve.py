@@ -8,9 +8,12 @@ from threading import Thread
 import pytest
 
 from knowngood.images import lock
+from knowngood.images.lock.fitting import fit
+from knowngood.images.lock.framework import Framework
+from knowngood.images.lock.requirements import Requirements, Wanted
 from knowngood.images.lock.uv import Described
 from knowngood.images.render import Renderer
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import Catalog, Needs
 from knowngood.system.errors import HostError, InputError
 from scripts import refresh_catalogue
 from tests.support.recipes import source, target, workload, write
@@ -159,6 +162,21 @@ def test_what_a_freeze_recorded_gives_way_where_the_index_lacks_it(tmp_path, mir
     assert all(f"r.txt:{line}: " in notes for line in (2, 3, 4, 5))
     with pytest.raises(InputError, match=r"r\.txt:\d: "):
         Locked(tmp_path, target(), "a==1.0\nb==2.0")
+
+
+def test_githubs_closed_protocol_is_replaced():
+    files = Requirements((Wanted("git+git://github.com/lab/tool.git@v1", "r.txt:1"),))
+    (wanted,) = fit(files, Needs(), Framework({}, None, False), "3.11.0", None).pip
+    assert wanted.text == "git+https://github.com/lab/tool.git@v1"
+
+
+def test_conda_names_that_are_not_those_of_pypi(tmp_path, mirrors):
+    mirrors.conda("seaborn", "0.13", "seaborn-base", build="hd8_0")
+    mirrors.conda("dbus", "1.13", "python", build="h5_0")
+    mirrors.wheel("seaborn", "0.13")
+    mirrors.wheel("dbus", "9.0")
+    locked = Locked(tmp_path, target(), "# platform: linux-64\nseaborn=0.13=py_0\ndbus=1.13=h5_0")
+    assert locked.pip() == ["seaborn==0.13"]
 
 
 def test_no_setup_py_runs_on_the_host(tmp_path, mirrors):

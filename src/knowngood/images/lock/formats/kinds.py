@@ -62,7 +62,7 @@ class Reading(Found):
             return
         self.notes.append(
             f"{asker}: locking what {shown} depends on. To install it as well, put "
-            f"`pip install -e ./{shown}` under workload.build."
+            f"`pip install -e {os.path.join('.', shown).removesuffix('/.')}` under workload.build."
         )
         self._project(folder, extras)
 
