@@ -86,7 +86,13 @@ class BuildOutput:
             summary = summary.removeprefix("ERROR: ").removeprefix("failed to solve: ")
             evidence = [summary]
         stalled = not code and STALLED.search(summary) is not None
-        host_fault = stalled or any(_HOST_FAULT.search(line) for line in evidence)
+        # By then every instruction of the Dockerfile has run.
+        was_exporting = any(step.startswith("exporting") for step in self.steps.values())
+        host_fault = (
+            stalled
+            or (was_exporting and not code)
+            or any(_HOST_FAULT.search(line) for line in evidence)
+        )
         return "\n".join(line[:500] for line in [summary, *output]), host_fault
 
 

@@ -6,6 +6,7 @@ from packaging.utils import canonicalize_name
 
 _ON_PYPI = {
     "brotli-python": "brotli",
+    "dask-core": "dask",
     "docker-py": "docker",
     "faiss": "faiss-cpu",
     "matplotlib-base": "matplotlib",

@@ -50,6 +50,13 @@ def test_a_killed_step_is_the_hosts_fault():
     assert failure(code=137)[1]
 
 
+def test_a_failure_while_exporting_is_the_hosts_fault():
+    transcript = BuildOutput()
+    for line in ("#25 exporting to oci image format", "ERROR: failed to solve: not found"):
+        transcript.read(line)
+    assert transcript.failure() == ("not found", True)
+
+
 def test_a_layers_own_message_decides():
     error, host_fault = failure("retry: connection reset", "knowngood: six 1.0 has vanished")
     assert (error.splitlines()[0], host_fault) == ("six 1.0 has vanished", False)
