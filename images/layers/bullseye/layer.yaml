@@ -1,4 +1,4 @@
 version: 1
-about: Debian 11, the only package source of an nvcc as old as 11.2.
+about: Debian 11, for a user's layers. No shipped layer needs it, since its mirrors are going.
 image: debian:bullseye-slim
 suite: bullseye

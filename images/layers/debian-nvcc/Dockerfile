@@ -1,3 +1,3 @@
-RUN --mount=type=bind,from=installer,source=/opt/installer/tools,target=/tools \
+RUN --mount=type=bind,from=installer,source=/opt/installer,target=/opt/installer \
     {{ mounts }} \
-    sh /layer/unpack.sh
+    sh /layer/unpack.sh {{ packages }}

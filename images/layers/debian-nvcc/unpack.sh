@@ -1,10 +1,17 @@
-# Lays Debian's compiler and headers out at /usr/local/cuda, as NVIDIA does.
+# unpack.sh archived|current: lays Debian's compiler and headers out at /usr/local/cuda, as NVIDIA does.
 set -eu
-. /tools/network.sh
+tools=/opt/installer/tools
+. $tools/network.sh
 cuda=/usr/local/cuda
 mkdir -p /tmp/debs $cuda/bin $cuda/nvvm/bin
 cd /tmp/debs
-xargs sh /tools/apt.sh download "$(cat /locked/components.txt)" </locked/apt.txt
+if [ "$1" = archived ]; then
+    apt-get indextargets --no-release-info --format '$(REPO_URI)' |
+        PYTHONPATH=$tools SSL_CERT_FILE="${SSL_CERT_FILE:-/opt/installer/ssl/cacert.pem}" \
+            xargs /opt/installer/bin/python -B -s /layer/archived.py /layer/archived.txt
+else
+    xargs sh $tools/apt.sh download "$(cat /locked/components.txt)" </locked/apt.txt
+fi
 
 dpkg-deb --extract nvidia-cuda-toolkit_*.deb .
 # The headers come first; a gigabyte of static libraries follows.

@@ -22,6 +22,8 @@ def solve(
             raise InputError(
                 f'"{package}" is not an apt package, such as libgl1 or git=1:2.39.5-0.'
             )
+    if base.apt_version:  # its mirrors may be gone
+        return tuple(sorted(f"{package}={base.apt_version}" for package in packages))
     pins = {package for package in packages if "=" in package}
     if names := [package for package in packages if package not in pins]:
         answer = _ask(base, " ".join(components), names, bootstrap).split()

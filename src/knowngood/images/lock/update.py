@@ -63,6 +63,8 @@ def without_unused(lock: Lock, recipes: Iterable[Recipe], source: Inputs) -> Loc
         return entry(steps, step, key)
 
     used = {name for stack in stacks for name in _bases(stack, walk(stack, source, keep) or {})}
+    # An `apt_from` image is never pinned now. Where it was, that is part of its cells' inputs.
+    used |= {step.base.reference for s in stacks for step in s.steps if step.base.apt_version}
     bases = {reference: digest for reference, digest in lock.bases.items() if reference in used}
     return replace(lock, steps=steps, bases=bases)
 

@@ -60,6 +60,8 @@ class Build(BaseModel, frozen=True, extra="forbid"):
     conda: Lines = ()
     pip: Lines = ()
     apt: Lines = ()
+    apt_from: Line = ""
+    apt_version: Line = ""
     components: Lines = ()
     sources: Lines = ()
     skip: Lines = ()

@@ -78,6 +78,7 @@ class Base:
     arg: str  # the Dockerfile's ARG that names it
     reference: str
     suite: str | None  # the Debian release that can stand in for it
+    apt_version: str = ""  # set where the image is only named, as the origin of apt packages
 
 
 @dataclass(frozen=True)

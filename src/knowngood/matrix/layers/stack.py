@@ -174,7 +174,7 @@ class _Assembly:
             about=fill(row.about, values, layer.file),
             folder=layer.folder,
             parent=parent,
-            base=parent.base if parent else _base(layer, row, values),
+            base=parent.base if parent and not row.apt_from else _base(layer, row, values),
             needs=needs,
             prefix=row.prefix,
             install=row.install,
@@ -207,7 +207,16 @@ class _Assembly:
 
 
 def _base(layer: Layer, row: Build, values: Mapping[str, str]) -> Base:
-    reference = fill(row.image, values, layer.file)
+    if bool(row.apt_from) != bool(row.apt_version) or (row.apt_from and (row.image or row.install)):
+        raise InputError(
+            f"{layer.file}: `apt_from` goes with `apt_version`, `from` and `install: false`."
+        )
+    reference = fill(row.image or row.apt_from, values, layer.file)
     if not _REFERENCE.fullmatch(reference):
         raise InputError(f"{reference!r} is not the name of an image, such as debian:12.")
-    return Base(f"{layer.name.upper().replace('-', '_')}_IMAGE", reference, row.suite or None)
+    return Base(
+        f"{layer.name.upper().replace('-', '_')}_IMAGE",
+        reference,
+        row.suite or None,
+        row.apt_version,
+    )
