@@ -69,6 +69,24 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session
+def lowest(session: nox.Session) -> None:
+    """Run the unit tests on the oldest dependencies that we allow. Arguments go to pytest."""
+    install_test_tools(session)
+    folder = Path(session.create_tmp()).absolute()
+    floors, there = str(folder / "floors.txt"), str(folder / "venv/bin/python")
+    wanted = f"--python={os.environ.get('LOWEST_PYTHON') or sys.executable}"
+    python(session, "uv", "venv", "--quiet", "--clear", wanted, str(folder / "venv"))
+    # Only what users install is held down. The tools of the dev extra have no floors.
+    oldest = ["--resolution=lowest-direct", "--only-binary=:all:", "--no-deps", "pyproject.toml"]
+    oldest += ["--no-annotate", "--no-header", "--upgrade", f"--output-file={floors}"]
+    python(session, "uv", "pip", "compile", "-q", f"--python={there}", *oldest)
+    install = [f"--python={there}", f"--constraints={floors}", "--editable", ".[dev]"]
+    python(session, "uv", "pip", "install", "--quiet", *install)
+    session.log(Path(floors).read_text())
+    session.run(there, "-m", "pytest", *(session.posargs or ["-n", "auto", "tests/unit"]))
+
+
+@nox.session
 def heavy(session: nox.Session) -> None:
     """Run the tests that build multi-gigabyte images. Arguments go to pytest."""
     install_test_tools(session)

@@ -25,3 +25,15 @@ jobs:
         run: |
           sudo git config --system --add safe.directory '*'
           sudo --set-home --preserve-env=CI ./dev test
+
+  lowest:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Unit tests on the oldest Python and dependencies that we allow
+        run: |
+          sudo git config --system --add safe.directory '*'
+          sudo --set-home --preserve-env=CI env LOWEST_PYTHON=3.10 ./dev lowest
