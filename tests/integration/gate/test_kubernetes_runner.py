@@ -1,14 +1,17 @@
 """Through a real kubelet, with the least rights that the docs name. One image serves them all."""
 
 import json
+import os
 import re
 import signal
+from unittest.mock import patch
 
 import pytest
 
 from knowngood.system.registry.repository import Repository
 from tests.support import ROOT, kubernetes
 from tests.support.labs import PlannedLab, finish
+from tests.support.results import Checkout
 from tests.support.waiting import wait_until
 
 LINGER = "import time\nwhile True: print('working'); time.sleep(0.2)\n"
@@ -102,6 +105,21 @@ def test_a_gpu_cell_goes_only_to_its_generation_and_driver(plan, kubectl):
     kubectl.must("label", "node", "node", "nvidia.com/cuda.driver-version.major=535")
     lab = plan("pass", cell, gpu="sm86", driver=535)
     assert lab.run("run", code=3).cell["cause"] == "no-gpu-visible"  # the node only claims one
+
+
+def test_fleet_reads_the_nodes_labels(kubectl, tmp_path):
+    claims = ["gpu.compute.major=8", "gpu.compute.minor=6", "cuda.driver-version.major=535"]
+    kubectl.must("label", "--overwrite", "node", "node", *(f"nvidia.com/{c}" for c in claims))
+    made_up = Checkout(tmp_path)
+    made_up.release("torch-cuda11.8-sm86")
+    with patch.dict(os.environ, KUBECONFIG=f"{kubectl.folder}/limited"):
+        assert "kubectl get nodes -o json" in made_up.run("fleet", "--kubernetes").err
+    with patch.dict(os.environ, KUBECONFIG=f"{kubectl.folder}/config"):
+        (node,) = made_up.run("fleet", "--json").json["nodes"]
+    assert (node["name"], node["gpu"], node["driver"]) == ("node", "sm86", "535")
+    assert node["image"] == made_up.project.known_good().images[0].reference
+    (tmp_path / "nodes").write_text(kubectl.must("get", "nodes", "--output=yaml"))
+    assert made_up.run("fleet", tmp_path / "nodes", "--json").json["nodes"] == [node]
 
 
 def test_a_child_that_is_killed_for_memory_fails_the_cell(plan):

@@ -23,6 +23,7 @@ from tests.support import engines, nvml, slurm
 from tests.support import registry as registries
 from tests.support.labs import PlannedLab, finish
 from tests.support.nvml import pretend
+from tests.support.results import Checkout
 from tests.support.waiting import wait_until
 
 AWKWARD = """it's 100%j, $(touch pwned) `x` "a:b" é"""
@@ -233,3 +234,17 @@ def test_the_next_run_cancels_what_a_killed_one_left(lingering, lab, cluster):
     assert cluster.jobs("RUNNING")
     assert "cancelling knowngood-python-cpu" in lab.run("test").stderr
     assert not cluster.jobs("RUNNING")
+
+
+def test_fleet_reads_the_nodes_gres(cluster, tmp_path, monkeypatch):
+    for name, value in cluster.env.items():
+        monkeypatch.setenv(name, value)
+    matrix = {"framework": "torch", "cuda": "11.8", "gpu": "sm80"}
+    made_up = Checkout(tmp_path, matrix, runners={"cluster": {"type": "slurm", "gpu": "sm80"}})
+    made_up.release("torch-cuda11.8-sm80")
+    (node,) = made_up.run("fleet", "--json").json["nodes"]
+    assert (node["name"], node["gpu"], node["image"]) == (cluster.node, "sm80", None)
+    assert "--driver" in node["reason"]
+    assert made_up.run("fleet", "--driver=535").code == 0
+    (tmp_path / "nodes").write_text(cluster.call("scontrol", "show", "nodes"))
+    assert made_up.run("fleet", tmp_path / "nodes", "--json").json["nodes"] == [node]
