@@ -144,7 +144,8 @@ class _Workshop:
     def make(self, hook: str) -> Path:
         # Before 40.8, setuptools had no backend that runs a plain setup.py.
         legacy = [] if "build-backend" in self._system else ["setuptools>=40.8", "wheel"]
-        self._add([*self._system.get("requires", ()), *legacy])
+        # setuptools uses whichever `packaging` it finds, and the image's may be of another age.
+        self._add([*self._system.get("requires", ()), *legacy, "packaging"])
         self._add(self._hook("get_requires_for_build_wheel")[1])
         out, name = self._hook(hook)
         return out / name

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.labs import Lab
+from tests.support.serving import serving
 
 PROJECTS = Path(__file__).with_name("projects")
 heavy = pytest.mark.heavy
@@ -43,17 +44,30 @@ def test_it_trains_on_the_cpu(copy, name):
 
 
 @heavy
-@pytest.mark.parametrize("name", ["jax", "keras", "extension"])
+@pytest.mark.parametrize("name", ["jax", "keras"])
 def test_it_builds_for_cuda_and_is_rehearsed(copy, name):
     lab = copy(name)
-    cell = lab.run("run").cell
-    assert cell["status"] in ("passed", "untested")
+    assert lab.run("run").cell["status"] in ("passed", "untested")
     assert verdicts(lab)["inspection"] == verdicts(lab)["rehearsal"] == "passed"
-    if name == "extension":
-        built = ["find", "/opt/knowngood/built", "-name", "*twice*", "-exec", "cat", "{}", "+"]
-        start = ["docker", "run", "--rm", "--network=none", f"--entrypoint={built[0]}"]
-        (lab.folder / "twice.so").write_bytes(
-            subprocess.check_output([*start, cell["digest"], *built[1:]])
-        )
-        (library,) = lab.run("inspect", "twice.so").document["files"]
-        assert library["sass"] == ["sm86"]
+
+
+@heavy
+@pytest.mark.parametrize("name", ["build", "requirement", "cuda-11"])
+def test_a_cuda_extension_is_compiled_for_the_cells_gpu(copy, name, tmp_path_factory):
+    """By the project's own `build`, or as a source package whose setup.py imports torch."""
+    lab, served = copy("extension"), tmp_path_factory.mktemp("served")
+    shutil.make_archive(served / "twice-1", "gztar", PROJECTS, "extension")
+    with serving(served) as address:
+        text = (lab.folder / "matrix.yaml").read_text()
+        if name == "requirement":
+            text = text.replace("  build: pip install .\n", "")
+            text = text.replace("pip: torchvision", f"pip: [torchvision, {address}/twice-1.tar.gz]")
+        elif name == "cuda-11":
+            text = text.replace("2.9.1, cuda: 12.8", "1.13.1, cuda: 11.7")
+        lab.write("matrix.yaml", text)
+        image = lab.run("run").cell["digest"]
+    assert verdicts(lab)["inspection"] == verdicts(lab)["rehearsal"] == "passed"
+    start = ["docker", "run", "--rm", "--network=none", "--entrypoint=sh", image, "-c"]
+    library = subprocess.check_output([*start, "cat /opt/knowngood/built/opt-env-*twice*"])
+    (lab.folder / "twice.so").write_bytes(library)
+    assert lab.run("inspect", "twice.so").document["files"][0]["sass"] == ["sm86"]

@@ -1,13 +1,11 @@
 """`workload.fetch`. The runners' own tests show that what it downloads reaches each of them."""
 
 import shutil
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import pytest
 
 from tests.support.labs import HEALTHY, WORKLOAD, Lab
+from tests.support.serving import serving
 
 DOWNLOAD = """\
 import os, sys, urllib.request
@@ -28,11 +26,8 @@ assert (open(f"{hub}/weights").read(), open("vocabulary.txt").read()) == ("good"
 @pytest.fixture
 def hub(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hub")
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield folder / "model", f"http://127.0.0.1:{server.server_port}/model"
-        server.shutdown()
+    with serving(folder) as address:
+        yield folder / "model", f"{address}/model"
 
 
 def test_it_runs_once_for_every_checkout_and_its_data_counts(engine, registry, hub, tmp_path):

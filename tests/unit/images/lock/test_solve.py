@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import pytest
 
@@ -17,6 +15,7 @@ from knowngood.matrix.layers import Catalog, Needs
 from knowngood.system.errors import HostError, InputError
 from scripts import refresh_catalogue
 from tests.support.recipes import source, target, workload, write
+from tests.support.serving import serving
 
 
 class Locked:
@@ -49,13 +48,9 @@ def torch_index(mirrors, monkeypatch):
         publish("torchvision", f"0.17.2+{variant}", "torch==2.2.2")
         publish("torchaudio", f"2.2.2+{variant}", "torch==2.2.2")
         publish("numpy", "1.26.9")
-    handler = partial(SimpleHTTPRequestHandler, directory=mirrors.folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/whl"
-        monkeypatch.setenv("KNOWNGOOD_TORCH_INDEX", address)
-        yield address
-        server.shutdown()
+    with serving(mirrors.folder) as address:
+        monkeypatch.setenv("KNOWNGOOD_TORCH_INDEX", f"{address}/whl")
+        yield f"{address}/whl"
 
 
 CU118 = target("torch", "11.8", "sm86", "2.2.2")
