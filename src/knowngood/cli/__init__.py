@@ -42,6 +42,7 @@ SECTIONS = {
     "Results": {
         "report": "Write the dashboard and known-good.json.",
         "pin": "Write references by digest for a cluster.",
+        "fleet": "Show which of a cluster's nodes have a proven image.",
         "audit": "Check a published image's signature and evidence.",
     },
     "Upkeep": {

@@ -20,7 +20,8 @@ _CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICAT
 
 def settings(environ: Mapping[str, str], home: Path) -> dict[str, str]:
     """Where this machine gets packages, as variables. The environment wins over files."""
-    found = dict.fromkeys((*_PROXIES, TORCH_INDEX_SETTING), "") | _pip_settings(environ, home)
+    named = (*_PROXIES, TORCH_INDEX_SETTING, "KNOWNGOOD_DEBIAN_ARCHIVE")
+    found = dict.fromkeys(named, "") | _pip_settings(environ, home)
     found["PIP_INDEX_URL"] = found["PIP_INDEX_URL"] or environ.get("UV_DEFAULT_INDEX", "")
     found["CONDA_CHANNEL_ALIAS"] = _conda_alias(environ, home)
     usable = {}
