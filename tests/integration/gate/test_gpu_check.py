@@ -9,7 +9,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pynvml
 import pytest
@@ -173,11 +172,19 @@ def test_a_log_is_explained():
     assert judge(record | {"log": "KeyError: 'cuda'"}, MACHINE).is_wrong
 
 
-# DyNet's kernels run on the CPU, from their PTX, while the stand-in NVML shows them as load.
-ON_PTX = """\
+# DyNet's operations run on the CPU from their PTX. A whole epoch would take too long that way, so
+# the trainer uses the build's host code, while it shows up on the stand-in's GPU.
+PYTHON = """\
 #!/bin/sh
-case "$*" in *--dynet-gpu*|*ocrfix*|*requested_gpus*) ;; *) exec {python} "$@" ;; esac
-LD_PRELOAD={library} exec {python} "$@"
+case "$*" in
+*ocrfix*)
+    shift 2
+    export KNOWNGOOD_DEVICE=cpu PYTHONPATH="$PYTHONPATH:{folder}"
+    exec {python} -c 'import pretend; pretend.use_gpu(); import runpy
+runpy.run_module("ocrfix", run_name="__main__")' "$@" ;;
+*--dynet-gpu*|*requested_gpus*) export LD_PRELOAD={library} ;;
+esac
+exec {python} "$@"
 """
 
 
@@ -190,15 +197,22 @@ def test_a_whole_visit_with_a_real_kit(engine, tmp_path):
 
 
 def rehearse(carried, folder):
+    """With the real CUDA libraries, and a Python that has no package of ours."""
     wanted = ("python=3.12", "cuda-version=13.0", "cuda-cudart", "cuda-nvrtc")
-    programs = tools.conda("gpu-machine", *wanted, "libcublas", "libcurand")
+    python = tools.conda("gpu-machine", *wanted, "libcublas", "libcurand") / "python"
     subprocess.run(["tar", "-xf", carried / kit.DYNET, "-C", folder, "libdynet.so"], check=True)
     library = ptx.build(folder / "libdynet.so", folder / "ptx")
-    (folder / "python3.12").write_text(ON_PTX.format(python=programs / "python", library=library))
+    (folder / "libdynet.so").unlink()
+    (folder / "python3.12").write_text(PYTHON.format(python=python, library=library, folder=folder))
     (folder / "python3.12").chmod(0o755)
     env = nvml.install(folder, H100, driver="580.65.06", cuda=13000)
-    env |= {"CUDA_HOME": str(programs.parent), "PATH": f"{folder}:/usr/bin:/bin"}
+    env |= {"CUDA_HOME": str(python.parent.parent), "PATH": f"{folder}:/usr/bin:/bin"}
     done, results = gpu_check(folder, env, f"--kit={carried}", python=BARE_PYTHON)
-    print(done.stdout, done.stderr)
-    assert results["DyNet operations"] == "agree"
-    assert Path(folder / "visit.zip").stat().st_size < 16 << 20
+    print(done.stdout)
+    assert faults_in(folder / "visit.zip") == {}
+    assert [name for name in results if "not run" in results[name]] == [
+        "PyTorch trainer",
+        "PyTorch trainer forced onto the CPU",
+    ]
+    assert (results["DyNet trainer"], results["DyNet operations"]) == ("passed", "agree")
+    assert (folder / "visit.zip").stat().st_size < 16 << 20

@@ -16,7 +16,11 @@ NOTHING(cublasCreate_v2) NOTHING(cublasSetPointerMode_v2)
 NOTHING(curandCreateGenerator) NOTHING(curandSetPseudoRandomGeneratorSeed)
 
 int cudaGetDevice(int *device) { return *device = 0; }
-int cudaGetDeviceCount(int *count) { return *count = 1, 0; }
+int cudaGetDeviceCount(int *count) {
+    enum { NO_DEVICE = 100 };
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    return (*count = !visible || *visible) ? 0 : NO_DEVICE;
+}
 
 int cudaMemGetInfo(size_t *free, size_t *total) {
     return *total = DEVICE_BYTES, *free = DEVICE_BYTES - allocated, 0;
