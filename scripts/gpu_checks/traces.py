@@ -63,6 +63,7 @@ def _neighbour(site: Site) -> Iterator[None]:
     command = [*KERNEL, str(kernels.cubin(site, site.sm)), "--seconds=120"]
     process = subprocess.Popen(command, cwd=site.scratch, stdout=subprocess.PIPE)
     try:
+        assert process.stdout
         select.select([process.stdout], [], [], 10)  # it prints once it has its context
         yield
         if process.poll() is not None:
