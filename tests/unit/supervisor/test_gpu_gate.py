@@ -85,7 +85,9 @@ CASES = {
     "trains on the CPU": Case("cpu-fallback"),
     "on the CPU beside a neighbour": Case("cpu-fallback", neighbour=90),
     "on the CPU as a stranger comes and goes": Case("cpu-fallback", STRANGER),
-    "has a stranger's number": Case("cpu-fallback", "use_gpu(opens_device=False)"),
+    "has a stranger's number": Case(
+        "cpu-fallback", "use_gpu(opens_device=False)", or_else="gpu-unproven"
+    ),
     "only holds a context": Case("cpu-fallback", "use_gpu(load=0)", seconds=5),
     "a second of start-up load": Case("cpu-fallback", "use_gpu(load=0, start_up=1)", seconds=6),
     "one of two": Case("cpu-fallback", CONTAINER_PIDS, (RTX, RTX), spec={"gpus": 2}),

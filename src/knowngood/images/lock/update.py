@@ -141,10 +141,11 @@ class _Updater:
 
         console.say(f"Locking the packages of the {step.name} layer")
         earlier = [pins for key, pins in self.steps.items() if key.rpartition("-")[0] == step.name]
+        describe = cache(partial(self._describe, stack, step))
         task = Task(
             *(stack, step, below, self._source.requirements),
             earlier=earlier if step.name == WORKLOAD_PACKAGES and not self._upgrade else [],
-            describe=cache(partial(self._describe, stack, step)),
+            describe=lambda spec: describe(spec.rpartition(" @ ")[2]),
             bootstrap=self._resolve_bases is None,
         )
         return solve(task)

@@ -3,7 +3,7 @@
 void launch(float *values, int count);
 
 torch::Tensor twice(torch::Tensor given) {
-#ifdef CUDA
+#ifdef ON_GPU
     if (given.is_cuda()) {
         auto copy = given.contiguous().clone();
         launch(copy.data_ptr<float>(), copy.numel());
