@@ -182,6 +182,7 @@ def _epoch(text: str, has_loss: bool) -> tuple[Count | None, Span]:
     for pattern in (_EPOCH, _EPOCH_FIRST, _OUTER):
         for found in pattern.finditer(text):
             is_total = found.groupdict().get("many") and not has_loss
-            if not is_total and not _NOT_THE_EPOCH.search(text[: found.start()]):
+            is_a_list = pattern is _OUTER and text[found.end()] == "," and not has_loss
+            if not (is_total or is_a_list) and not _NOT_THE_EPOCH.search(text[: found.start()]):
                 return Count(float(found["n"]), found.start(), found.span("n")), found.span()
     return None, (0, 0)

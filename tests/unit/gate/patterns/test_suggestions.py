@@ -27,6 +27,11 @@ LOGS = {
         Epoch 1/1
       >>40/40 - 1s - loss: 1.6000 - val_loss: 7.5000 - 1s/epoch - 25ms/step
     """,
+    "no counter at all, after a printed list": """
+        heads: [7, 7]
+      >>Training: loss = 1.90, acc = 0.1 | Val: loss = 7.90, acc = 0.2
+        Training: loss = 1.80, acc = 0.2 | Val: loss = 7.80, acc = 0.3
+    """,
     "lightning": """
         Sanity Checking DataLoader 0: 100%|██████████| 2/2 [00:00<00:00, 90.1it/s]
         Epoch 0:   0%|          | 0/8 [00:00<?, ?it/s]
