@@ -17,7 +17,7 @@ from knowngood.images import bootstrap, build
 from knowngood.images.build import secrets
 from knowngood.images.lock import Lock, update
 from knowngood.images.render import Renderer, Source
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.target import Target
 from knowngood.system.engine import apt, connect
 from knowngood.system.text import human_size
@@ -41,10 +41,10 @@ class Result:
 
 
 def render(folder):
-    catalog, source = Catalog.load(folder), Source.load(folder, None, folder / "cache")
-    recipes = [catalog.resolve(target, None) for target in TARGETS]
+    library, source = LayerLibrary.load(folder), Source.load(folder, None, folder / "cache")
+    recipes = [library.resolve(target, None) for target in TARGETS]
     lock = update(Lock.load(folder / "matrix.lock"), recipes, source, resolve_bases=None)
-    renderer, jobs = Renderer(catalog, lock, source, "benchmark"), []
+    renderer, jobs = Renderer(library, lock, source, "benchmark"), []
     for recipe in recipes:
         name, context = recipe.target.id, renderer.render(recipe)
         context.write(

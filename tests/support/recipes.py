@@ -4,7 +4,7 @@ import textwrap
 
 from knowngood.images import lock
 from knowngood.images.render import Renderer, Source
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.target import Target
 from knowngood.matrix.workload import Workload
 
@@ -33,9 +33,9 @@ def source(folder, work=None, **options):
 
 def render(folder, cell=None, work=None, locked=None, image="lab"):
     """One target's context, locking whatever `locked` lacks."""
-    catalog, code = Catalog.load(folder), source(folder, work)
-    recipe = catalog.resolve(cell or target(), work)
+    library, code = LayerLibrary.load(folder), source(folder, work)
+    recipe = library.resolve(cell or target(), work)
     locked = lock.update(locked or lock.Lock(), [recipe], code)
     for error in locked.failures.values():
         raise error
-    return Renderer(catalog, locked, code, image).render(recipe)
+    return Renderer(library, locked, code, image).render(recipe)

@@ -100,9 +100,9 @@ def _driver(driver: str | None) -> str | None:
 
 def _known_bad(file: Path) -> list[compat.KnownBad]:
     from knowngood.matrix.file import load
-    from knowngood.matrix.layers import Catalog
+    from knowngood.matrix.layers import LayerLibrary
 
-    matrix = load(file, Catalog.load(file.parent)).matrix
+    matrix = load(file, LayerLibrary.load(file.parent)).matrix
     return [problem.known_bad() for problem in matrix.known_bad]
 
 

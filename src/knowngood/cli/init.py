@@ -8,7 +8,7 @@ import click
 from knowngood.cli import options
 from knowngood.cuda import compat
 from knowngood.cuda.host.nvml import this_host
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.target import CPU
 from knowngood.pipeline import starting
 from knowngood.system import console
@@ -71,7 +71,7 @@ def _for_project(
         is_asked = asks and sys.stdin.isatty() and sys.stderr.isatty()
         return not is_asked or click.confirm("Use it for that GPU?", default=True, err=True)
 
-    blocks = starting.blocks_for(project, _machine(gpus), Catalog.load(project.root), agrees)
+    blocks = starting.blocks_for(project, _machine(gpus), LayerLibrary.load(project.root), agrees)
     first = blocks[0]
     values = (
         *(first.framework, first.release, first.python and first.python.value, project.file),

@@ -47,7 +47,7 @@ def command(
         return 0
     if home != project.matrix.registry:
         matrix = project.matrix.model_copy(update={"registry": home})
-        project = Project(replace(project.file, matrix=matrix), project.catalog)
+        project = Project(replace(project.file, matrix=matrix), project.library)
     registry = event.workplace(home, os.environ)
     cells = project.plan.select(patterns)
     with project.exclusive():

@@ -40,9 +40,9 @@ def framework_named(name: str | None, known: set[str]) -> str | None:
         return None
     wanted = name.lower()
     if wanted not in known:
-        from knowngood.matrix.layers import Catalog
+        from knowngood.matrix.layers import LayerLibrary
 
-        wanted = Catalog.load(Path()).canonical(name) or wanted
+        wanted = LayerLibrary.load(Path()).canonical(name) or wanted
     if wanted not in known:
         hint = did_you_mean(name, known) or f" There are: {', '.join(sorted(known))}."
         raise InputError(f'No published image has the framework "{name}".{hint}')

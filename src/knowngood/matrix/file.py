@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from knowngood.matrix import document
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.model import VERSION, Matrix
 from knowngood.system.errors import InputError
 from knowngood.system.registry.addresses import parse_registry
@@ -38,7 +38,7 @@ class MatrixFile:
         return f"{self.path}:{self.root.line_of(keys)}"
 
 
-def load(path: Path, catalog: Catalog) -> MatrixFile:
+def load(path: Path, library: LayerLibrary) -> MatrixFile:
     if not path.exists():
         raise InputError(f"{path}: no such file. Write one with `knowngood init`, or give -f FILE.")
     root = document.parse(read_settings(path, MAX_BYTES), str(path))
@@ -51,7 +51,7 @@ def load(path: Path, catalog: Catalog) -> MatrixFile:
             f"matrix format, not {given['version']}. Correct the version, or upgrade knowngood."
         )
     try:
-        matrix = Matrix.model_validate(given, context=catalog)
+        matrix = Matrix.model_validate(given, context=library)
     except ValidationError as error:
         problems = sorted({_describe(details, root) for details in error.errors()})
         lines = [f"{path}:{line}: {problem}" for line, problem in problems[:_MAX_ERRORS]]

@@ -51,15 +51,15 @@ class Framework:
 
 
 def _framework(given: Any, info: ValidationInfo) -> Framework:
-    """`info.context` is the catalog of layers, which knows the frameworks and their other names."""
+    """`info.context` is the library of layers, which knows the frameworks and their other names."""
     match = re.fullmatch(r"([\w .-]+?)\s*(?:==?\s*(\d[\w.+]*))?", str(given).strip())
     if not isinstance(given, str) or not match:
         raise ValueError(f'"{given}" is not a framework. Write it like torch or torch==2.5.1.')
-    catalog: Any = info.context
-    if name := catalog.canonical(match[1]):
+    library: Any = info.context
+    if name := library.canonical(match[1]):
         return Framework(name, match[2])
-    advice = did_you_mean(match[1], catalog.frameworks)
-    advice = advice or f" The frameworks are {', '.join(catalog.frameworks)}."
+    advice = did_you_mean(match[1], library.frameworks)
+    advice = advice or f" The frameworks are {', '.join(library.frameworks)}."
     raise ValueError(f'unknown framework "{match[1]}".{advice}')
 
 

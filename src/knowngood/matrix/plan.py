@@ -9,7 +9,7 @@ from knowngood.cuda import compat
 from knowngood.cuda.catalogue import FrameworkBuild
 from knowngood.matrix.axes import expand
 from knowngood.matrix.file import MatrixFile
-from knowngood.matrix.layers import Catalog, Recipe, Unavailable
+from knowngood.matrix.layers import LayerLibrary, Recipe, Unavailable
 from knowngood.matrix.model import Exclusion
 from knowngood.matrix.target import CPU, Target
 from knowngood.matrix.workload import Workload
@@ -94,13 +94,13 @@ class Plan:
         return tuple(cell for cell in self.cells if cell.id in chosen)
 
 
-def make_plan(file: MatrixFile, catalog: Catalog) -> Plan:
+def make_plan(file: MatrixFile, library: LayerLibrary) -> Plan:
     exclusions = file.matrix.exclude
     unused = set(range(len(exclusions)))
     matrix = file.matrix
     known_bad = tuple(problem.known_bad() for problem in matrix.known_bad)
     own_builds = tuple(row.build() for row in matrix.catalogue)
-    planner = Planner(catalog, matrix.workload, known_bad, matrix.gate.repeat, own_builds)
+    planner = Planner(library, matrix.workload, known_bad, matrix.gate.repeat, own_builds)
     cells = []
     for (target, driver), (name, included) in expand(file).items():
         hits = [n for n, rule in enumerate(exclusions) if _matches(rule, name, target, driver)]
@@ -140,20 +140,20 @@ class Planner:
 
     def __init__(
         self,
-        catalog: Catalog,
+        library: LayerLibrary,
         workload: Workload | None = None,
         known_bad: Sequence[compat.KnownBad] = (),
         repeat: int | None = None,
         own_builds: tuple[FrameworkBuild, ...] = (),
     ) -> None:
-        self._catalog, self._workload, self._own_builds = catalog, workload, own_builds
+        self._library, self._workload, self._own_builds = library, workload, own_builds
         self._known_bad, self._repeat = known_bad, repeat
         self._recipes: dict[Target, Recipe | Unavailable] = {}
 
     def _recipe(self, target: Target) -> Recipe | Unavailable:
         if target not in self._recipes:
             try:
-                self._recipes[target] = self._catalog.resolve(
+                self._recipes[target] = self._library.resolve(
                     target, self._workload, self._own_builds
                 )
             except Unavailable as unavailable:

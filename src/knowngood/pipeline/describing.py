@@ -33,7 +33,7 @@ def ask(
     note = folders.cache() / "metadata" / hash_of({"asked": asked})
     if not note.exists() or "==" not in spec:
         console.say(f"Asking {spec} what it requires, in a container")
-        renderer = Renderer(project.catalog, lock, project.source, project.matrix.image)
+        renderer = Renderer(project.library, lock, project.source, project.matrix.image)
         context = renderer.question(stack, top, spec)
         building.make_bases(project, context, bootstrap=bootstrap)
         folder = project.state / "contexts" / "metadata"

@@ -25,7 +25,7 @@ from knowngood.gate.job import Data, Foreign, Job
 from knowngood.images.lock import Lock
 from knowngood.images.render import Renderer, Source, Subjects
 from knowngood.matrix import file as matrix_file
-from knowngood.matrix.layers import Catalog, Recipe
+from knowngood.matrix.layers import LayerLibrary, Recipe
 from knowngood.matrix.plan import Cell, make_plan
 from knowngood.matrix.target import CPU
 from knowngood.matrix.workload import OCRFIX
@@ -44,22 +44,22 @@ if TYPE_CHECKING:
 
 
 class Project:
-    def __init__(self, file: matrix_file.MatrixFile, catalog: Catalog) -> None:
+    def __init__(self, file: matrix_file.MatrixFile, library: LayerLibrary) -> None:
         self.file = file
         self.matrix = file.matrix
         self.workload = file.matrix.workload or OCRFIX
-        self.catalog = catalog
+        self.library = library
         self.folder = file.path.absolute().parent
         self.state = self.folder / ".knowngood"
         self.lock_path = self.folder / file.path.with_suffix(".lock").name
-        self.plan = make_plan(file, catalog)
+        self.plan = make_plan(file, library)
         self._inputs: dict[str, str] = {}
         self._present: dict[str, Subject] = {}
 
     @classmethod
     def open(cls, path: Path) -> Project:
-        catalog = Catalog.load(path.absolute().parent)
-        project = cls(matrix_file.load(path, catalog), catalog)
+        library = LayerLibrary.load(path.absolute().parent)
+        project = cls(matrix_file.load(path, library), library)
         for warning in project.plan.warnings:
             console.warn(warning)
         return project
@@ -101,7 +101,7 @@ class Project:
 
     @cached_property
     def renderer(self) -> Renderer:
-        return Renderer(self.catalog, self.lock, self.source, self.matrix.image)
+        return Renderer(self.library, self.lock, self.source, self.matrix.image)
 
     @cached_property
     def subjects(self) -> Subjects:
@@ -113,7 +113,7 @@ class Project:
 
     def use_lock(self, lock: Lock) -> None:
         self.lock = lock
-        self.renderer = Renderer(self.catalog, lock, self.source, self.matrix.image)
+        self.renderer = Renderer(self.library, lock, self.source, self.matrix.image)
         self.subjects = Subjects(lock, self.source, self.matrix.image)
         self._inputs.clear()
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from knowngood.gate.runners.slurm import scheduler
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.plan import Planner
 from knowngood.matrix.target import Target
 from knowngood.pipeline import reporting
@@ -61,9 +61,9 @@ def advice(project: Project | None, models: Sequence[Target], kinds: Sequence[Ki
     if project:
         known_bad = [problem.known_bad() for problem in project.matrix.known_bad]
         builds = tuple(row.build() for row in project.matrix.catalogue)
-        planner = Planner(project.catalog, project.matrix.workload, known_bad, own_builds=builds)
+        planner = Planner(project.library, project.matrix.workload, known_bad, own_builds=builds)
         return Adviser(planner, models, project.plan.cells).advise(kinds)
-    catalog = Catalog.load(Path())
+    library = LayerLibrary.load(Path())
     # A framework from the project's own layers is not known here.
-    known = [target for target in models if catalog.canonical(target.framework)]
-    return Adviser(Planner(catalog), known).advise(kinds if known else ())
+    known = [target for target in models if library.canonical(target.framework)]
+    return Adviser(Planner(library), known).advise(kinds if known else ())

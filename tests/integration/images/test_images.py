@@ -6,13 +6,13 @@ import json
 import pytest
 
 from knowngood.images import lock
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from tests.support.images import built, shell
 from tests.support.recipes import render, source, target, workload, write
 
 
 def locked(folder, work, framework="python"):
-    recipe = Catalog.load(folder).resolve(target(framework), work)
+    recipe = LayerLibrary.load(folder).resolve(target(framework), work)
     return lock.update(lock.Lock(), [recipe], source(folder, work))
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knowngood.matrix import document, file, values
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.model import json_schema
 from knowngood.system.errors import InputError
 from tests.support import ROOT
@@ -23,7 +23,7 @@ def load(tmp_path, monkeypatch):
 
     def load(text, encoding="utf-8"):
         Path("matrix.yaml").write_bytes(text.encode(encoding))
-        return file.load(Path("matrix.yaml"), Catalog.load(tmp_path)).matrix
+        return file.load(Path("matrix.yaml"), LayerLibrary.load(tmp_path)).matrix
 
     return load
 

@@ -17,7 +17,7 @@ import pytest
 from knowngood.evidence.store import file_name
 from knowngood.images.render import subject
 from knowngood.matrix import file as matrix_file
-from knowngood.matrix.layers import Catalog, catalog
+from knowngood.matrix.layers import LayerLibrary, library
 from knowngood.pipeline import overrides
 from knowngood.pipeline.project import Project
 from knowngood.resources import LAYERS
@@ -76,7 +76,7 @@ class Folder(Machine):
     def open(self):
         (self.folder / "train.py").write_text(f"print({self.owner!r}, {self.codes[-1]})")
         (self.folder / "corpus").write_text(str(self.data))
-        layers = self.world.catalog
+        layers = self.world.library
         self.adopt(Project(matrix_file.load(self.folder / "matrix.yaml", layers), layers))
 
     def work(self, cell):
@@ -89,7 +89,7 @@ class Folder(Machine):
 class World:
     def __init__(self, folder, seed, patch):
         self.random, self.patch, self.layers = random.Random(seed), patch, folder / "layers"
-        self.tags, self.catalog = MemoryTags(), Catalog.load(folder)
+        self.tags, self.library = MemoryTags(), LayerLibrary.load(folder)
         owners = {"a": "ours", "b": "ours", "c": "theirs"}
         self.machines = [Folder(folder / name, owner, self) for name, owner in owners.items()]
         self.built, self.by_old_release, self.checked = {}, set(), 0
@@ -192,9 +192,9 @@ class World:
         for path in self.layers.glob("*/*"):
             if path.is_file():
                 path.write_text(f"{path.read_text()}\n# reworded\n")
-        for module in (catalog, subject):
+        for module in (library, subject):
             self.patch.setattr(module, "LAYERS", self.layers)
-        self.catalog = Catalog.load(self.layers)
+        self.library = LayerLibrary.load(self.layers)
         for each in self.machines:
             each.open()
         assert [machine.inputs(each) for each in CELLS] == inputs

@@ -16,7 +16,7 @@ from knowngood.images.render.settings import links
 from knowngood.images.render.source import Source
 from knowngood.images.render.subject import Subjects
 from knowngood.images.render.tree import Tree, is_litter
-from knowngood.matrix.layers import Base, Catalog, Recipe, Stack, Step
+from knowngood.matrix.layers import Base, LayerLibrary, Recipe, Stack, Step
 from knowngood.matrix.layers.layer import FILE as LAYER_FILE
 from knowngood.matrix.layers.stack import COMPILER, SM
 from knowngood.resources import ENTRYPOINTS, shared_modules
@@ -37,7 +37,7 @@ class _Shared:
 
 
 class Renderer:
-    def __init__(self, catalog: Catalog, lock: Lock, source: Source, image_name: str) -> None:
+    def __init__(self, library: LayerLibrary, lock: Lock, source: Source, image_name: str) -> None:
         self._lock, self._source, self._image_name = lock, source, image_name
         self._stacks: dict[Stack, _Shared | None] = {}
         self._subjects = Subjects(lock, source, image_name)

@@ -11,8 +11,8 @@ from knowngood.images.lock import requirements
 from knowngood.images.lock.requirements import Requirements
 from knowngood.images.render import code, outputs, roles, settings
 from knowngood.images.render.tree import Tree
-from knowngood.matrix.layers.catalog import PROJECT_LAYERS
 from knowngood.matrix.layers.layer import FILE as LAYER_FILE
+from knowngood.matrix.layers.library import PROJECT_LAYERS
 from knowngood.matrix.workload import OCRFIX, Workload
 from knowngood.system.errors import InputError
 

@@ -11,7 +11,7 @@ from packaging.version import Version
 from knowngood.cuda import catalogue, compat
 from knowngood.cuda.catalogue import CONDA, PYPI, FrameworkBuild
 from knowngood.images.lock import conda, names, pip, uv
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.layers.published import PYTHONS, python_of
 from knowngood.matrix.plan import Cell, Planner
 from knowngood.matrix.target import CPU, Target
@@ -45,10 +45,10 @@ class Block:
 
 
 def blocks_for(
-    found: Survey, machine: Machine, catalog: Catalog, agrees: Callable[[str], bool]
+    found: Survey, machine: Machine, library: LayerLibrary, agrees: Callable[[str], bool]
 ) -> list[Block]:
     """The CPU's comes first. `agrees` is asked before another release is taken for a GPU."""
-    chooser = _Chooser(found, machine, catalog)
+    chooser = _Chooser(found, machine, library)
     blocks = [chooser.for_the_cpu()]
     for gpu in machine.gpus:
         block = chooser.for_gpu(blocks[0], gpu)
@@ -64,9 +64,9 @@ def blocks_for(
 
 
 class _Chooser:
-    def __init__(self, found: Survey, machine: Machine, catalog: Catalog) -> None:
+    def __init__(self, found: Survey, machine: Machine, library: LayerLibrary) -> None:
         self._found, self._machine, self._name = found, machine, found.framework.value
-        self._planner = Planner(catalog, Workload(command="train"))
+        self._planner = Planner(library, Workload(command="train"))
         self._builds = catalogue.builds(self._name)
         self._day = found.as_of.value if found.as_of else date.today()
         self._unbuilt = cache(self._count_unbuilt)

@@ -16,7 +16,7 @@ from knowngood.cuda.compat import tables
 from knowngood.cuda.compat.known_bad import is_release
 from knowngood.cuda.compat.rules import DEPENDS, FAILS, UNSUPPORTED, WORKS
 from knowngood.matrix.file import load
-from knowngood.matrix.layers import Catalog, Unavailable
+from knowngood.matrix.layers import LayerLibrary, Unavailable
 from knowngood.matrix.plan import Cell, Planner
 from knowngood.matrix.target import Target
 from knowngood.matrix.workload import Workload
@@ -74,16 +74,16 @@ class Builds:
     def __init__(
         self, named: str, question: Question, file: Path | None, source: str | None
     ) -> None:
-        catalog = Catalog.load(file.parent if file else Path())
-        self.name, self.release = _parse(named, catalog)
-        matrix = load(file, catalog).matrix if file else None
+        library = LayerLibrary.load(file.parent if file else Path())
+        self.name, self.release = _parse(named, library)
+        matrix = load(file, library).matrix if file else None
         self._question = question
         self._published = known_good.load(source) if source else None
         self._known_bad = [each.known_bad() for each in matrix.known_bad] if matrix else []
         self._own = tuple(row.build() for row in matrix.catalogue) if matrix else ()
         workload = matrix.workload if matrix else _ANY_WORKLOAD
-        self._planner = Planner(catalog, workload, self._known_bad, own_builds=self._own)
-        self._resolve = partial(catalog.resolve, workload=workload, own_builds=self._own)
+        self._planner = Planner(library, workload, self._known_bad, own_builds=self._own)
+        self._resolve = partial(library.resolve, workload=workload, own_builds=self._own)
 
     def judge(self, cuda: str, release: str | None, source: str | None = None) -> Judged:
         judged = self._predict(cuda, release, source)
@@ -213,14 +213,14 @@ class Builds:
         return *proof, answer.verdict == WORKS, answer.is_sound, tables.version(answer.asked.cuda)
 
 
-def _parse(named: str, catalog: Catalog) -> tuple[str, str | None]:
+def _parse(named: str, library: LayerLibrary) -> tuple[str, str | None]:
     found = re.fullmatch(r"(.+?)(?:(?:\s*(?:==?|@)\s*|[ -])v?(\d[\w.+]*))?", named.strip())
     word, release = found.groups() if found else (named, None)
     if re.search("[<>~!=]", word):
         raise InputError(f'"{named}" is not a framework. Write it like torch or torch==2.5.1.')
-    name = catalog.canonical(word)
+    name = library.canonical(word)
     if name is None:
-        known = catalog.frameworks
+        known = library.frameworks
         hint = did_you_mean(word, known) or f" There are: {', '.join(known)}."
         raise InputError(f'Unknown framework "{word}".{hint}')
     try:

@@ -11,7 +11,7 @@ from knowngood.images.lock.framework import Framework
 from knowngood.images.lock.requirements import Requirements, Wanted
 from knowngood.images.lock.uv import Described
 from knowngood.images.render import Renderer
-from knowngood.matrix.layers import Catalog, Needs
+from knowngood.matrix.layers import LayerLibrary, Needs
 from knowngood.system.errors import HostError, InputError
 from scripts import refresh_catalogue
 from tests.support.recipes import source, target, workload, write
@@ -22,13 +22,13 @@ class Locked:
     def __init__(self, folder, cell, lines, probe=None, **keys):
         write(folder, {"r.txt": lines})
         work = workload(python="3.12", requirements="r.txt", **keys)
-        catalog, code = Catalog.load(folder), source(folder, work)
-        recipe = catalog.resolve(cell, work)
+        library, code = LayerLibrary.load(folder), source(folder, work)
+        recipe = library.resolve(cell, work)
         self.lock = lock.update(lock.Lock(), [recipe], code, probe=probe)
         for error in self.lock.failures.values():
             raise error
         self.pins = lock.pins_of(self.lock, recipe.stack, code)
-        self.context = Renderer(catalog, self.lock, code, "lab").render(recipe)
+        self.context = Renderer(library, self.lock, code, "lab").render(recipe)
 
     def pip(self, step="workload-packages"):
         return [line.split()[0] for line in self.pins[step].pip]

@@ -10,7 +10,7 @@ from knowngood.images.lock import Lock
 from knowngood.images.lock.uv import Described
 from knowngood.images.lock.walk import SHIPPED
 from knowngood.matrix import file
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.matrix.plan import make_plan
 from knowngood.system.errors import HostError, InputError
 from tests.support.recipes import source, target, workload, write
@@ -32,8 +32,8 @@ class Project:
     def update(self, requirements, *frameworks, conda=(), file="r.txt", **options):
         write(self.folder, {"r.txt": requirements, "layers/net/layer.yaml": FRAMEWORK})
         work = workload(python="3.12", requirements=file, conda=conda)
-        catalog, self.source = Catalog.load(self.folder), source(self.folder, work)
-        self.recipes = [catalog.resolve(target(name), work) for name in frameworks or ["python"]]
+        library, self.source = LayerLibrary.load(self.folder), source(self.folder, work)
+        self.recipes = [library.resolve(target(name), work) for name in frameworks or ["python"]]
         self.missing = lock.missing(self.lock, self.recipes, self.source)
         self.lock = lock.update(self.lock, self.recipes, self.source, **options)
         pins = lock.pins_of(self.lock, self.recipes[-1].stack, self.source)
@@ -49,8 +49,8 @@ def project(tmp_path):
 
 def test_the_shipped_matrix_is_locked_exactly_and_names_no_host():
     root = SHIPPED.parent
-    catalog, code, shipped = Catalog.load(root), source(root), Lock.load(SHIPPED)
-    cells = make_plan(file.load(root / "matrix.yaml", catalog), catalog).cells
+    library, code, shipped = LayerLibrary.load(root), source(root), Lock.load(SHIPPED)
+    cells = make_plan(file.load(root / "matrix.yaml", library), library).cells
     recipes = [cell.recipe for cell in cells if cell.recipe]
     assert lock.missing(shipped, recipes, code) == []
     assert lock.without_unused(shipped, recipes, code) == shipped
@@ -59,9 +59,9 @@ def test_the_shipped_matrix_is_locked_exactly_and_names_no_host():
 
 def test_a_new_project_is_seeded_without_a_solve(tmp_path, monkeypatch):
     monkeypatch.setattr("knowngood.images.lock.solve.solve", None)
-    catalog, code = Catalog.load(tmp_path), source(tmp_path)
+    library, code = LayerLibrary.load(tmp_path), source(tmp_path)
     shipped = ("dynet", "marian", "paddle", "python", "seq2seqsharp", "torch")
-    recipes = [catalog.resolve(target(name), None) for name in shipped]
+    recipes = [library.resolve(target(name), None) for name in shipped]
     assert len(lock.missing(Lock(), recipes, code)) == len(recipes)
     assert lock.missing(lock.update(Lock(), recipes, code), recipes, code) == []
 
@@ -185,8 +185,8 @@ def test_an_unreachable_channel_is_the_hosts_error(project, mirrors, monkeypatch
 
 
 def test_bases_are_resolved_once_and_kept(tmp_path):
-    catalog, code, asked = Catalog.load(tmp_path), source(tmp_path), []
-    recipes = [catalog.resolve(target(name), None) for name in ("torch", "dynet")]
+    library, code, asked = LayerLibrary.load(tmp_path), source(tmp_path), []
+    recipes = [library.resolve(target(name), None) for name in ("torch", "dynet")]
 
     def resolve(reference):
         asked.append(reference)

@@ -8,7 +8,7 @@ from knowngood.cuda import compat
 from knowngood.images.lock import Lock
 from knowngood.images.render import Renderer
 from knowngood.images.render.dockerfile import quote
-from knowngood.matrix.layers import Catalog
+from knowngood.matrix.layers import LayerLibrary
 from knowngood.system.errors import InputError, KnownGoodError
 from tests.support.recipes import render, source, target, workload, write
 
@@ -125,6 +125,6 @@ def test_code_edited_after_hashing_is_never_written(tmp_path):
 
 
 def test_nothing_is_rendered_without_its_lock(tmp_path):
-    catalog = Catalog.load(tmp_path)
+    library = LayerLibrary.load(tmp_path)
     with pytest.raises(InputError, match="python-cpu is not locked"):
-        Renderer(catalog, Lock(), source(tmp_path), "lab").render(catalog.resolve(target(), None))
+        Renderer(library, Lock(), source(tmp_path), "lab").render(library.resolve(target(), None))

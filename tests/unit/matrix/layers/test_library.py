@@ -1,6 +1,6 @@
 import pytest
 
-from knowngood.matrix.layers import Catalog, Unavailable, layer
+from knowngood.matrix.layers import LayerLibrary, Unavailable, layer
 from knowngood.resources import LAYERS
 from knowngood.system.errors import InputError
 from tests.support.recipes import target, workload, write
@@ -9,8 +9,8 @@ HEAD = "version: 1\nframework: true\nfrom: interpreter\n"
 
 
 @pytest.fixture(scope="module")
-def catalog():
-    return Catalog.load(LAYERS)
+def library():
+    return LayerLibrary.load(LAYERS)
 
 
 def names(recipe):
@@ -22,38 +22,38 @@ def names(recipe):
     return found
 
 
-def test_frameworks_have_the_names_people_use(catalog):
-    assert " ".join(catalog.frameworks) == (
+def test_frameworks_have_the_names_people_use(library):
+    assert " ".join(library.frameworks) == (
         "dynet jax marian paddle python seq2seqsharp tensorflow torch"
     )
     spelt = ["PyTorch", "DyNet", "PaddlePaddle", " torch ", "interpreter", "theano"]
-    assert list(map(catalog.canonical, spelt)) == ["torch", "dynet", "paddle", "torch", None, None]
+    assert list(map(library.canonical, spelt)) == ["torch", "dynet", "paddle", "torch", None, None]
 
 
-def test_dynet_for_cuda_11_1_is_compiled_by_11_2_outside_the_image(catalog):
-    recipe = catalog.resolve(target("dynet", "11.1", "sm86"), None)
+def test_dynet_for_cuda_11_1_is_compiled_by_11_2_outside_the_image(library):
+    recipe = library.resolve(target("dynet", "11.1", "sm86"), None)
     assert (recipe.archs, recipe.ptx_cuda) == (("sm_86", "compute_86"), "11.2")
     assert not {"nvcc", "dynet-host", "dynet-gpu", "installer"} & set(names(recipe))
-    assert catalog.resolve(target("dynet", "13.0", "sm90"), None).ptx_cuda is None
+    assert library.resolve(target("dynet", "13.0", "sm90"), None).ptx_cuda is None
 
 
-def test_the_least_changing_steps_come_first(catalog):
+def test_the_least_changing_steps_come_first(library):
     work = workload(requirements="requirements.txt")
-    assert names(catalog.resolve(target("dynet", "11.8", "sm70"), work)) == [
+    assert names(library.resolve(target("dynet", "11.8", "sm70"), work)) == [
         *("debian", "os", "interpreter", "cuda-blas", "dynet", "workload-packages"),
         *("dynet-library", "versions", "supervisor", "workload"),
     ]
 
 
-def test_gpu_generations_share_one_stack(catalog):
-    one, other = (catalog.resolve(target("torch", "11.8", gpu), None) for gpu in ("sm70", "sm86"))
+def test_gpu_generations_share_one_stack(library):
+    one, other = (library.resolve(target("torch", "11.8", gpu), None) for gpu in ("sm70", "sm86"))
     assert one.stack is other.stack
 
 
-def test_a_pinned_release_picks_its_row(catalog):
-    stack = catalog.resolve(target("torch", "12.4", "sm86", "2.5.1"), None).stack
+def test_a_pinned_release_picks_its_row(library):
+    stack = library.resolve(target("torch", "12.4", "sm86", "2.5.1"), None).stack
     assert "torch==2.5.1" in stack.framework.needs.pip
-    old = catalog.resolve(target("torch", version="1.13.1"), None).stack
+    old = library.resolve(target("torch", version="1.13.1"), None).stack
     assert old.framework.needs.provides == ("torch==1.13.1",)
 
 
@@ -68,21 +68,21 @@ def test_a_pinned_release_picks_its_row(catalog):
         (target(), "3.5", "Python 3.6 or later"),
     ],
 )
-def test_a_missing_build_is_explained(catalog, cell, python, reason):
+def test_a_missing_build_is_explained(library, cell, python, reason):
     with pytest.raises(Unavailable, match=reason) as caught:
-        catalog.resolve(cell, workload(python=python))
+        library.resolve(cell, workload(python=python))
     assert caught.value.cause == "no-framework-build"
 
 
-def test_a_gpu_that_the_compiler_does_not_know(catalog):
+def test_a_gpu_that_the_compiler_does_not_know(library):
     with pytest.raises(Unavailable) as caught:
-        catalog.resolve(target("dynet", "11.1", "sm89"), None)
+        library.resolve(target("dynet", "11.1", "sm89"), None)
     assert caught.value.cause == "arch-unsupported-by-toolkit"
 
 
-def test_a_base_image_replaces_the_os_and_cuda_layers(catalog):
+def test_a_base_image_replaces_the_os_and_cuda_layers(library):
     base = "nvidia/cuda:11.1.1-devel-ubuntu20.04"
-    recipe = catalog.resolve(target("dynet", "11.1", "sm86", base=base), None)
+    recipe = library.resolve(target("dynet", "11.1", "sm86", base=base), None)
     steps = {step.name: step for step in recipe.stack.steps}
     assert steps["workload"].base.reference == steps["dynet-gpu"].base.reference == base
     assert not steps["cuda-blas"].needs.installs
@@ -90,13 +90,13 @@ def test_a_base_image_replaces_the_os_and_cuda_layers(catalog):
     assert recipe.ptx_cuda is None
 
 
-def test_every_shipped_row_resolves(catalog):
-    for name in catalog.frameworks:
+def test_every_shipped_row_resolves(library):
+    for name in library.frameworks:
         described = layer.load(LAYERS / name)
         for row in () if described.catalogue else described.builds:
             for cuda in row.cuda:
                 place = {"cpu": (None, "cpu"), "any": ("12.4", "sm80")}.get(cuda, (cuda, "sm75"))
-                recipe = catalog.resolve(
+                recipe = library.resolve(
                     target(name, *place, base="a:1" if row.base else None), None
                 )
                 assert names(recipe)[-1] == "workload"
@@ -111,8 +111,8 @@ def test_a_project_adds_and_overrides_layers(tmp_path):
             "attention/__init__.py": "",  # the training code's own `layers` package
         },
     )
-    catalog = Catalog.load(tmp_path)
-    recipe = catalog.resolve(target(catalog.canonical("ours"), "11.10", "sm86"), None)
+    library = LayerLibrary.load(tmp_path)
+    recipe = library.resolve(target(library.canonical("ours"), "11.10", "sm86"), None)
     assert recipe.stack.framework.needs.pip == ("thing",)
     assert recipe.stack.steps[-1].base.reference == "mirror.example.org/debian:12"
 
@@ -141,4 +141,4 @@ def test_a_project_adds_and_overrides_layers(tmp_path):
 def test_a_bad_layer_is_named_with_its_line(tmp_path, text, message):
     write(tmp_path, {"layers/mine/layer.yaml": text})
     with pytest.raises(InputError, match=message):
-        Catalog.load(tmp_path).resolve(target("mine"), None)
+        LayerLibrary.load(tmp_path).resolve(target("mine"), None)

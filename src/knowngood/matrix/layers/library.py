@@ -17,7 +17,7 @@ from knowngood.system.errors import InputError, did_you_mean
 PROJECT_LAYERS = "layers"
 
 
-class Catalog:
+class LayerLibrary:
     def __init__(self, layers: Mapping[str, Layer]) -> None:
         self._layers = layers
         self.frameworks = tuple(sorted(name for name in layers if layers[name].framework))
@@ -27,7 +27,7 @@ class Catalog:
         self._stacks: dict[Request, Stack | Unavailable] = {}
 
     @classmethod
-    def load(cls, project_folder: Path) -> "Catalog":
+    def load(cls, project_folder: Path) -> "LayerLibrary":
         """A folder in the project's `layers/` adds a layer, or replaces the one of its name."""
         folders = [*_folders(LAYERS), *_folders(project_folder / PROJECT_LAYERS)]
         chosen = {folder.name: folder for folder in folders}
