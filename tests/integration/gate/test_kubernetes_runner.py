@@ -10,7 +10,7 @@ import pytest
 
 from knowngood.system.registry.repository import Repository
 from tests.support import ROOT, kubernetes
-from tests.support.labs import PlannedLab, finish
+from tests.support.labs import FETCH, FETCHED, PlannedLab, finish
 from tests.support.results import Checkout
 from tests.support.waiting import wait_until
 
@@ -45,7 +45,7 @@ def plan(engine, base_image, registry, kubectl, tmp_path_factory):
             code,
             registry=registry,
             runners={"k8s": settings},
-            workload={"data": data, "rehearse": False},
+            workload={"data": data, "rehearse": False, **FETCH},
             **({"matrix": matrix} if matrix else {}),
         )
 
@@ -65,7 +65,7 @@ def wait_for_training(kubectl, process):
 
 
 def test_a_cell_goes_from_build_to_publish(plan, kubectl):
-    lab = plan("import os; assert not os.path.exists('/run/secrets/kubernetes.io')")
+    lab = plan(FETCHED + "import os; assert not os.path.exists('/run/secrets/kubernetes.io')")
     cell = lab.run("run").cell
     assert (cell["attempt"]["runner"], cell["caveats"]) == ("k8s", ["not enforced: network"])
     assert Repository(lab.repository).digest("cpu") == cell["digest"]
