@@ -25,7 +25,7 @@ def install(prefix: Path, lines: list[str]) -> None:
     kept = [record for record in present if record.name.normalized not in gone]
 
     # Unpacked on the layer's own file system, so that installing links files and copies none.
-    with tempfile.TemporaryDirectory() as unpacked:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as unpacked:
         asyncio.run(
             rattler.install(
                 [*kept, *added],

@@ -50,6 +50,15 @@ def compile_bytecode(prefix: Path) -> None:
         raise InstallError("Python could not compile the installed modules.")
 
 
+def open_to_all(prefix: Path) -> None:
+    """Images run under any user id, and some packages ship files that only their owner may use."""
+    for path in prefix.rglob("*"):
+        mode = path.lstat().st_mode
+        wanted = 0o555 if mode & 0o100 else 0o444
+        if mode & wanted != wanted:  # A file that is touched is copied into the layer.
+            path.chmod(mode | wanted)
+
+
 def install_pip(prefix: Path, *, extensions: bool) -> None:
     """Wheels first, since a source package may import them as it builds."""
     options = [line for line in listed("pip.txt") if line.startswith("-")]
@@ -101,6 +110,7 @@ def main() -> None:
         install(prefix, conda_only=asked.conda_only)
     if prefix == IMAGE and not (asked.describe or asked.build):
         compile_bytecode(prefix)
+    open_to_all(prefix)
     remove(Path("/tmp"), ["*"])
 
 

@@ -1,8 +1,9 @@
 # It loads CUDA's libraries by names without a version, and they load one another.
 RUN mkdir -p /opt/knowngood/cuda && cd /opt/knowngood/cuda \
  && for name in cublas curand nvrtc; do \
-      find /opt/env/lib/ /usr/local/cuda/lib64/ -maxdepth 1 -name "lib$name*.so.*" \
-           -exec ln -sf {} . \; 2>/dev/null; \
+      for file in /opt/env/lib/lib$name*.so.* /usr/local/cuda/lib64/lib$name*.so.*; do \
+        [ ! -e "$file" ] || ln -sf "$file" .; \
+      done; \
       ln -s "$(ls lib$name.so.* | head -n 1)" lib$name.so || exit; \
     done
 ENV LD_LIBRARY_PATH=/opt/knowngood/cuda${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} \

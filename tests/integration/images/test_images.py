@@ -59,10 +59,14 @@ def test_a_vanished_package_is_named_with_the_way_out(engine, tmp_path, pins):
 
 
 def test_a_users_base_is_the_stack_and_must_match_its_label(engine, base_image, tmp_path):
-    """The base is shaped like NVIDIA's: its own user, entry point and /usr/local/cuda."""
+    """The base is shaped like NVIDIA's: its own user, entry point and /usr/local/cuda.
+
+    Like Rocky Linux's, it has no `find`.
+    """
     dockerfile = f"""
         FROM {base_image}
         RUN mkdir -p /usr/local/cuda/lib64 && touch /usr/local/cuda/lib64/libcudart.so.11.1.74
+        RUN rm /usr/bin/find /usr/bin/xargs
         USER nobody
         ENTRYPOINT ["false"]
         CMD ["bash"]
@@ -79,6 +83,18 @@ def test_a_users_base_is_the_stack_and_must_match_its_label(engine, base_image, 
         cell = dataclasses.replace(cell, cuda="11.8")
         with built(engine, render(code, cell, workload()), tmp_path) as image:
             assert "labelled cuda runtime 11.8, but holds 11.1.74" in image.error
+
+
+def test_a_base_with_an_old_glibc_is_refused_before_anything_is_installed(
+    engine, base_image, tmp_path
+):
+    old = f"FROM {base_image}\nRUN echo 'echo glibc 2.27' >/usr/bin/getconf"
+    code = write(tmp_path / "code", {"train.py": ""})
+    with (
+        built(engine, write(tmp_path / "base", {"Dockerfile": old}), tmp_path) as base,
+        built(engine, render(code, target(base=base.job.tag), workload()), tmp_path) as image,
+    ):
+        assert image.error.startswith("the base image has glibc 2.27")
 
 
 def test_docker_reads_a_label_back_as_it_was_written(engine, tmp_path):

@@ -105,7 +105,8 @@ def test_harmless_noise_before_a_failure_does_not_change_its_cause():
     wrong = [
         (sample.log, found.rule)
         for sample in FAILURES
-        if "tensorflow" not in explain_lines(sample.log.splitlines()).rule
+        # TensorFlow says this on any machine with no GPU. Other lines of a log rightly cancel it.
+        if explain_lines(sample.log.splitlines()).rule != "tensorflow-found-no-gpu"
         and (found := explain_lines(noise + sample.log.splitlines())).cause != sample.cause
     ]
     assert wrong == []
