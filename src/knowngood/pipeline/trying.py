@@ -24,6 +24,7 @@ from knowngood.system.errors import HostError, InputError
 
 _SAVE_SECONDS = 60  # to wait at least, after an epoch, for a model to be saved
 _SETTLING_SECONDS = 3
+_STEPS_SECONDS = 120  # to wait for any sign of an epoch, in a loop that only counts steps
 
 
 class Tryout:
@@ -71,7 +72,7 @@ class Tryout:
             try:
                 while not wait([running], 1).done:
                     found, now = findings.suggest(), time.monotonic()
-                    if found.is_sure:
+                    if found.is_sure or (found.is_a_step and now - started > _STEPS_SECONDS):
                         first = since.setdefault(bool(found.outputs), now)
                         slow = max(_SAVE_SECONDS, first - started)
                         if now - first > (_SETTLING_SECONDS if found.outputs else slow):

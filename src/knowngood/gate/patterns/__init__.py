@@ -26,6 +26,7 @@ class Suggestion:
     outputs: tuple[str, ...] = ()
     why: str = ""  # for `epoch_done`
     is_sure: bool = False
+    is_a_step: bool = False
 
 
 class Reader:
@@ -69,6 +70,7 @@ class Reader:
             outputs=outputs.find(self._files.values() if saw_files else said),
             why=ending.why if ending else "",
             is_sure=bool(ending and ending.is_sure),
+            is_a_step=bool(ending and ending.is_a_step),
         )
 
     def _keep(self, line: Line) -> None:

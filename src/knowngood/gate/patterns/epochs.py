@@ -26,6 +26,7 @@ class Ending:
     pattern: str
     why: str
     is_sure: bool  # the log goes on past it, so more of the log would change nothing
+    is_a_step: bool = False  # nothing but a count of steps has been seen
 
 
 def find(lines: Sequence[Line], training: Sequence[int]) -> Ending | None:
@@ -202,7 +203,7 @@ def _some_steps(lines: Sequence[Line], training: Sequence[int]) -> Ending | None
     span = start, start + len(re.split(r"\D", text[start:])[0])
     pattern = _grown(lines[index], lines[:index], {span: rf"\b{number}" if count.total else number})
     why = f"there are no epochs, so this is step {count.value:.0f}"
-    return Ending(pattern, why, is_sure=False) if pattern else None
+    return Ending(pattern, why, is_sure=False, is_a_step=not count.total) if pattern else None
 
 
 def _pattern(line: Line, wrong: Sequence[Line]) -> str | None:

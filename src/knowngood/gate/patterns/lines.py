@@ -26,7 +26,7 @@ _LOSS = re.compile(
     rf"""(?P<name>{_NAME}[\w/@-]{{0,40}}(?:\ ?[(\[][a-z][\w ]*[)\]])?
           (?:\ (?:{_TRAINING}|{HELD_OUT}|value|avg|mean|total|[DG])\b)?)
         (?:\ (?:at|after|for|of|in|on)\ (?:the\ |this\ )?(?:epoch|step|iter\w*|(?:mini-?)?batch)
-           (?:\s*\d+(?:/\d+)?\b)?)?
+           (?:\s*\d+(?:/\d+)?\b(?:,?\ (?:step|iter\w*|(?:mini-?)?batch)\s*\d+(?:/\d+)?\b)?)?)?
         (?:\ (?:is|was|of))?(?:[\s:=|>"'\[(]|-[ >])+(?:(?:\w*tensor|\w*array|np\.float\d+)\(\[*)?
         (?P<value>{NUMBER})(?![\w%/]|\.\d|:\d)""",
     re.I | re.X,

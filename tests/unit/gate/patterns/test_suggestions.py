@@ -32,6 +32,12 @@ LOGS = {
       >>Training: loss = 1.90, acc = 0.1 | Val: loss = 7.90, acc = 0.2
         Training: loss = 1.80, acc = 0.2 | Val: loss = 7.80, acc = 0.3
     """,
+    "two counters between the loss and its name": """
+        loss in epoch 7 iteration 0: 1.38
+        loss in epoch 7 iteration 1: 1.31
+      >>loss in epoch 8 iteration 0: 1.22
+        loss in epoch 8 iteration 1: 1.17
+    """,
     "lightning": """
         Sanity Checking DataLoader 0: 100%|██████████| 2/2 [00:00<00:00, 90.1it/s]
         Epoch 0:   0%|          | 0/8 [00:00<?, ?it/s]
@@ -197,3 +203,11 @@ def test_the_output_is_the_model(written, expected):
 def test_a_saved_log_gives_the_output_that_it_names():
     found = suggest(["epoch 1 loss 0.5", "Saving model checkpoint to ./out/checkpoint-500"])
     assert found.outputs == ("out/checkpoint-*",)
+
+
+def test_a_loop_that_only_counts_steps_is_known_for_one():
+    reader = Reader()
+    for step in range(0, 900, 10):
+        reader.read(f"iter {step}: train loss 1.{step}")
+    found = reader.suggest()
+    assert (found.is_a_step, found.is_sure) == (True, False)
