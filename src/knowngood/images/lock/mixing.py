@@ -37,6 +37,7 @@ class Mixer:
         top, old = self._pins[self._top.name], [self._lines[key] for key in sorted(keys)]
         kept = [line for line in top.pip if f"pip:{pip.name_of(line)}" not in keys]
         added = [line for pins in old for line in pins.conda]
+        unbuilt = [name for name in top.from_source if f"pip:{name}" not in keys]
         mixed = replace(
             top,
             conda=(
@@ -44,7 +45,7 @@ class Mixer:
                 *added,
             ),
             pip=(*kept, *(line for pins in old for line in pins.pip)),
-            from_source=(*top.from_source, *(name for pins in old for name in pins.from_source)),
+            from_source=(*unbuilt, *(name for pins in old for name in pins.from_source)),
         )
         steps = {}
 
