@@ -15,6 +15,7 @@ from urllib.parse import unquote
 
 import requests
 from packaging.version import Version
+from pip._internal.models.index import PyPI
 
 from knowngood.cuda import catalogue
 from knowngood.cuda.catalogue import CONDA, PYPI, PYTORCH
@@ -40,7 +41,7 @@ _VARIANT = re.compile(r"torch-([\d.]+)\+(cpu|cu\d+)-cp3\d+-\w+-[\w.]*linux\w*_x8
 def on_pypi(package: str) -> dict[str, tuple[date, str]]:
     """Each final release with Linux wheels: its first day, and its Pythons."""
     index = mirrors.settings(os.environ, Path.home()).get("PIP_INDEX_URL")
-    url = f"{(index or 'https://pypi.org/simple').rstrip('/')}/{package}/"
+    url = f"{(index or PyPI.simple_url).rstrip('/')}/{package}/"
     reply = requests.get(url, headers={"Accept": "application/vnd.pypi.simple.v1+json"}, timeout=60)
     reply.raise_for_status()
     days, minors = defaultdict(list), defaultdict(set)

@@ -124,7 +124,7 @@ def test_an_allocation_that_reports_another_fault_is_no_lack_of_memory():
     [
         ("/env/site-packages/alpha/core.py", "beta.make(size=1)", "package-conflict"),
         ("/env/site-packages/alpha/core.py", "return wrapped(*args, **kwargs)", None),
-        ("/work/train.py", "beta.make(size=1)", None),
+        ("/srv/train.py", "beta.make(size=1)", None),
     ],
 )
 def test_a_wrong_argument_is_a_conflict_only_where_a_package_wrote_it(file, call, cause):
