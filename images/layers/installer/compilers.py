@@ -19,6 +19,7 @@ def environment(prefix: Path) -> dict[str, str]:
     }
     if tools:
         found |= {"CC": f"{tools[0]}/gcc", "CXX": f"{tools[0]}/g++", "CFLAGS": "-O2 -g0"}
+        found["CPATH"] = str(Path(__file__).with_name("include"))
     if sm := os.environ.get("KNOWNGOOD_SM"):
         found |= _for_gpu(prefix, sm)
         found["PATH"] += f":{CUDA}/bin"
