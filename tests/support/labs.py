@@ -43,6 +43,8 @@ class Result:
 
 
 class Lab:
+    patience = 900  # seconds, after which a command is taken to hang
+
     def __init__(self, folder, code=HEALTHY, env=(), **settings):
         self.folder = folder
         self.env = dict(env)
@@ -87,7 +89,7 @@ class Lab:
         )
 
     def run(self, *arguments, code=0):
-        return finish(self.start(*arguments), code)
+        return finish(self.start(*arguments), code, self.patience)
 
     def forget(self, engine):
         """Remove the project's images from an engine that outlives the tests."""
@@ -128,9 +130,9 @@ class PlannedLab(Lab):
         return self
 
 
-def finish(process, code=0):
+def finish(process, code=0, patience=900):
     """The result of a command that must exit with `code`."""
-    stdout, stderr = process.communicate(timeout=900)
+    stdout, stderr = process.communicate(timeout=patience)
     assert process.returncode == code, stderr
     return Result(json.loads(stdout or "{}"), stderr)
 

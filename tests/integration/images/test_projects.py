@@ -18,6 +18,7 @@ heavy = pytest.mark.heavy
 def copy(engine, tmp_path):
     def make(name):
         lab = Lab(tmp_path)
+        lab.patience = 7200  # a CUDA image takes gigabytes
         shutil.rmtree(tmp_path / "code")
         shutil.copytree(PROJECTS / name, tmp_path, dirs_exist_ok=True)
         text = (tmp_path / "matrix.yaml").read_text()
