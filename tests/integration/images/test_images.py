@@ -6,6 +6,7 @@ import json
 import pytest
 
 from knowngood.images import lock
+from knowngood.images.lock.uv import Described
 from knowngood.matrix.layers import LayerLibrary
 from tests.support.images import built, shell
 from tests.support.recipes import render, source, target, workload, write
@@ -13,7 +14,10 @@ from tests.support.recipes import render, source, target, workload, write
 
 def locked(folder, work, framework="python"):
     recipe = LayerLibrary.load(folder).resolve(target(framework), work)
-    return lock.update(lock.Lock(), [recipe], source(folder, work))
+    # test_projects.py asks source packages for real.
+    return lock.update(
+        lock.Lock(), [recipe], source(folder, work), probe=lambda *_: Described("crcmod", "1.7")
+    )
 
 
 def test_packages_of_every_kind_and_an_edit_that_rebuilds_one_layer(engine, tmp_path):

@@ -26,7 +26,7 @@ def test_the_tutorials_commands_do_what_it_says(tmp_path, engine, registry):
         r"Wrote epoch_done, loss, outputs",
         rf"torch-cpu +passed +{registry}/tutorial/tagger:cpu",
         r"torch-cpu +failed +nan-loss",
-        r"train\.py changed",
+        r"changed since: +train\.py",
         r"exit code 1",
         r"the pin is no longer good",
     ):
