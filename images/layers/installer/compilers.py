@@ -20,10 +20,20 @@ def environment(prefix: Path) -> dict[str, str]:
     if tools:
         found |= {"CC": f"{tools[0]}/gcc", "CXX": f"{tools[0]}/g++", "CFLAGS": "-O2 -g0"}
         found["CPATH"] = str(Path(__file__).with_name("include"))
+        found |= _linker(prefix, tools[0])
     if sm := os.environ.get("KNOWNGOOD_SM"):
         found |= _for_gpu(prefix, sm)
         found["PATH"] += f":{CUDA}/bin"
     return found
+
+
+def _linker(prefix: Path, tools: Path) -> dict[str, str]:
+    """Older Pythons would link against the system's C library, whose files for that are absent."""
+    settings = prefix.glob("lib/python3.*/_sysconfigdata_*linux_x86_64-linux-gnu.py")
+    if not any("--sysroot=/" in path.read_text() for path in settings):
+        return {}
+    flags = f"-pthread -shared -L{prefix}/lib -Wl,-rpath={prefix}/lib"
+    return {"LDSHARED": f"{tools}/gcc {flags}", "LDCXXSHARED": f"{tools}/g++ {flags}"}
 
 
 def _for_gpu(prefix: Path, sm: str) -> dict[str, str]:
