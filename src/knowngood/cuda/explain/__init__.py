@@ -4,7 +4,7 @@ A log passes through `reading` (bytes to text), `cleaning` (text to tidy blocks)
 rules match, and where), `judging` (which of them decides) and `advice` (what to do about it).
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from knowngood.cuda.explain import (
     scanning,
     wheels,
 )
+from knowngood.cuda.explain.lines import Line
 
 GATE_RULE = "gate-cause"
 
@@ -36,6 +37,12 @@ class Explanation:
         return asdict(self) | {"notes": list(self.notes)}
 
 
+@dataclass(frozen=True)
+class Study:
+    explanation: Explanation
+    line: Line | None  # that decided; or else the exception that ended the run
+
+
 def explain_lines(
     lines: Iterable[str],
     *,
@@ -45,7 +52,7 @@ def explain_lines(
 ) -> Explanation:
     """Explain a log given as lines. What the caller knows of the host overrides the log."""
     ended = (line if line.endswith("\n") else f"{line}\n" for line in lines)
-    return _explain(ended, {"cuda": cuda, "gpu": gpu, "driver": driver})
+    return study(ended, {"cuda": cuda, "gpu": gpu, "driver": driver}).explanation
 
 
 def explain_file(
@@ -56,10 +63,11 @@ def explain_file(
     driver: str | None = None,
 ) -> Explanation:
     """Explain a log of any size, encoding or compression; `-` is standard input."""
-    return _explain(reading.read_log(path), {"cuda": cuda, "gpu": gpu, "driver": driver})
+    return study(reading.read_log(path), {"cuda": cuda, "gpu": gpu, "driver": driver}).explanation
 
 
-def _explain(pieces: Iterable[str], known: dict[str, str | None]) -> Explanation:
+def study(pieces: Iterable[str], known: Mapping[str, str | None]) -> Study:
+    """`known` holds fields of `facts.Facts`."""
     sightings = scanning.scan(cleaning.blocks(pieces), rules.shipped())
     host = facts.gather(sightings, known)
     if host.torch_covers_gpu or wheels.warned_needlessly(host):
@@ -70,8 +78,9 @@ def _explain(pieces: Iterable[str], known: dict[str, str | None]) -> Explanation
         rule, fix = deciding.rule, advice.fix(deciding, host)
         found = Explanation(rule.cause, deciding.line.text, fix, found.notes, rule.id)
     if host.gate_cause and host.gate_cause in CAUSES and host.gate_cause != found.cause:
-        return _as_the_gate_saw_it(host.gate_cause, sightings[GATE_RULE].last.text, found)
-    return found
+        closing = sightings[GATE_RULE].last.text
+        return Study(_as_the_gate_saw_it(host.gate_cause, closing, found), None)
+    return Study(found, deciding.line if deciding else judging.last_exception(sightings))
 
 
 def closing_line(cause: str) -> str:

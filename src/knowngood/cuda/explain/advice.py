@@ -7,7 +7,7 @@ from knowngood.cuda import compat
 from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.compat import tables
 from knowngood.cuda.compat.spelling import sm_number
-from knowngood.cuda.explain import commands, drift, patterns, pinned, projects, tracebacks, wheels
+from knowngood.cuda.explain import commands, patterns, pinned, projects, tracebacks, wheels
 from knowngood.cuda.explain.facts import Facts
 from knowngood.cuda.explain.scanning import Sighting
 
@@ -20,7 +20,7 @@ def _most_particular(found: Sighting, facts: Facts) -> str:
     """For the line, for the package that failed, for a wheel's user, or for the cause."""
     rule = found.rule
     assert rule.cause is not None
-    traced = drift.advice(found.line) if rule.traced else None
+    traced = rule.trace(found.line)
     pin = pinned.fix(found, facts)
     if particular := traced or pin or _from_the_rule(found, facts) or wheels.fix(found, facts):
         return particular

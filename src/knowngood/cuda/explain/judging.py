@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from knowngood.cuda.explain.lines import Line
 from knowngood.cuda.explain.rules import Weight
 from knowngood.cuda.explain.scanning import Sighting
 
@@ -12,7 +13,7 @@ CHAINED = "chained"  # the marker for an exception that another one wraps
 _NOT_AS_WARNINGS = (Weight.FATAL, Weight.GUESS)
 _A_WHILE = 2000  # bytes of log, or some twenty lines of progress
 _MAX_NOTES = 6
-_LIKELIEST = "This error has several causes, and the log does not say which. This is the likeliest."
+LIKELIEST = "This error has several causes, and the log does not say which. This is the likeliest."
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,14 @@ def judge(seen: Mapping[str, Sighting]) -> Diagnosis:
     deciding = standing[0] if standing else None
     notes = _other_failures(standing, seen) + _remarks(possible, deciding)
     if deciding and deciding.rule.likeliest:
-        notes.insert(0, _LIKELIEST)
+        notes.insert(0, LIKELIEST)
     return Diagnosis(deciding, tuple(dict.fromkeys(notes))[:_MAX_NOTES])
+
+
+def last_exception(seen: Mapping[str, Sighting]) -> Line | None:
+    """One that no rule knows, unless the run went on after it."""
+    bug = seen.get(BUGS[0])
+    return bug.last if bug and not _is_followed(bug, GOING_ON, seen) else None
 
 
 def _is_cancelled(sighting: Sighting, seen: Mapping[str, Sighting]) -> bool:

@@ -17,7 +17,7 @@ _PREFIX = re.compile(
         (?:\[\d{1,8}\])?:    # syslog
       | \d\d:\d\d:\d\d[.,\d]{0,10}                  # a time
       | (?:ERROR|CRITICAL)\ \d\d-\d\d(?=\ )          # vLLM, before its time
-      | \[[^\]\n]{1,80}\](?:<std(?:out|err)>)?:?    # [rank0]:  [1,0]<stderr>:
+      | \[(?!WinError|Errno)[^\]\n]{1,80}\](?:<std(?:out|err)>)?:?    # [rank0]:  [1,0]<stderr>:
       | \([\w\ .:-]{1,60}\ pid=[^)\n]{1,60}\)       # Ray, vLLM
       | \#\d{1,4}\ \d{1,6}\.\d{1,3} | \d{1,6}\.\d{1,3}(?=\ )    # BuildKit
       | [\w.-]{1,60}\ {1,20}\|(?=\ )(?<!\d\ \|)     # Compose

@@ -19,6 +19,10 @@ def is_on_pypi(module: str) -> bool:
     return bool(_table().get(module))
 
 
+def on_pypi() -> set[str]:
+    return set(filter(None, _table().values()))
+
+
 @cache
 def _table() -> dict[str, str]:
     lines = (DATA / "projects.txt").read_text(encoding="utf-8").splitlines()

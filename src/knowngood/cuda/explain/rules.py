@@ -10,9 +10,10 @@ from typing import Any
 
 import re2
 
-from knowngood.cuda.explain import drift, patterns, projects
+from knowngood.cuda.explain import drift, patterns, projects, standard_library
 from knowngood.cuda.explain.lines import Line
 
+_TRACERS = {"packages": drift.advice, "python": standard_library.advice}
 _PATTERN_KEYS = ("match", "besides", "unless", "hedges")
 # The ways in which wrappers print a CUDA error's number, which stands in for the %s.
 _CODE_PATTERNS = (
@@ -49,7 +50,7 @@ class Rule:
     unless: tuple[str, ...] = ()  # patterns that disqualify the line
     hedges: tuple[str, ...] = ()  # the same, but not in an exception, where they are only advice
     quoted: bool = False  # it matches the source code that a traceback quotes
-    traced: bool = False  # it matches only where `drift` finds packages at fault, and has the fix
+    traced: str | None = None  # which of `_TRACERS` must find the fault, and has the fix
     spelt: bool = False  # it does not match a name that `drift` takes for a typing mistake
     published: bool = False  # it matches only where its group `package` is in `projects`
     cause: str | None = None
@@ -75,7 +76,7 @@ class Rule:
 
     @property
     def is_slow(self) -> bool:
-        return self.traced or self.spelt or self.published
+        return bool(self.traced) or self.spelt or self.published
 
     @property
     def unanchored(self) -> list[str]:
@@ -104,7 +105,11 @@ class Rule:
             return False
         if self.spelt and drift.is_misspelt(line):
             return False
-        return not self.traced or drift.advice(line) is not None
+        return not self.traced or self.trace(line) is not None
+
+    def trace(self, line: Line) -> str | None:
+        """The fix that follows from the traceback above the line."""
+        return _TRACERS[self.traced](line) if self.traced else None
 
     def captures(self, line: Line) -> dict[str, str]:
         """The named groups of the match in this line."""

@@ -32,6 +32,8 @@ _FIRST = "Uninstall torch, torchvision and torchaudio, then run:"
 
 def fix(found: Sighting, facts: Facts) -> str | None:
     cause, line = found.rule.cause, found.line.text.lower()
+    if cause == "arch-unsupported-by-toolkit" and "unknown cuda arch (" in line:
+        return _unknown_to_torch(facts)
     # Of the programs that compile as they run, torch is much the commonest.
     is_likely_torch = line.startswith("nvrtc: error") and not (facts.framework or facts.package)
     if not (facts.uses_torch or is_likely_torch):
@@ -124,6 +126,15 @@ def _compiler_in_the_wheel(facts: Facts) -> str | None:
         return f"{advice}for a newer CUDA: 11.8 or newer for an RTX 40 card, 12.8 for an RTX 50."
     command = _command(facts, gpu, facts.driver, newest=True)
     return f"{advice}for CUDA {first} or newer." + (f" {_FIRST} {command}." if command else "")
+
+
+def _unknown_to_torch(facts: Facts) -> str:
+    first = next(iter(compat.toolkits_for(facts.target)), None) if facts.target else None
+    return (
+        "This torch does not know that architecture. Set TORCH_CUDA_ARCH_LIST to older ones, with "
+        '+PTX on the last ("8.0 8.6+PTX"). Or install a newer torch'
+        + (f", built for CUDA {first} or newer." if first else ".")
+    )
 
 
 def _cuda_build(facts: Facts) -> str:

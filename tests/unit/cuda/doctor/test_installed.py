@@ -9,14 +9,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from knowngood.cuda import doctor
 from knowngood.cuda.doctor import installed, machine
-from knowngood.cuda.host.machine import Gpu, Host
 from knowngood.system.errors import InputError
 from tests.support import fatbins, nvml
+from tests.support.environments import A40, OFFERED, Environment
 
-A40 = Host("550.54.14", (Gpu(0, "NVIDIA A40", "sm86"),))
-OFFERED, GONE = b"_ZN3c105Error4whatEv", b"_ZN2at4goneEv"
+GONE = b"_ZN2at4goneEv"
 
 
 def extension(targets="sm86", imports=OFFERED, needed=("libc10.so", "libcudart.so.12")):
@@ -26,38 +24,6 @@ def extension(targets="sm86", imports=OFFERED, needed=("libc10.so", "libcudart.s
         ".dynsym": struct.pack("<IBxH16x", 1, 0x12, 0),
     }
     return fatbins.elf(sections, needed=needed)
-
-
-class Environment:
-    def __init__(self, root):
-        self.root, self.site = root, root / "lib/python3.11/site-packages"
-        self.add("pip", "24.0")
-        self.add("nvidia-cuda-runtime-cu12", "12.4.127", {"nvidia/rt/lib/libcudart.so.12": b""})
-        self.add_torch("sm70 sm80 sm90")
-
-    def add(self, name, version, files=(), requires=()):
-        needs = "".join(f"Requires-Dist: {each}\n" for each in requires)
-        info = f"{name.replace('-', '_')}-{version}.dist-info"
-        written = {
-            f"{info}/METADATA": f"Name: {name}\nVersion: {version}\n{needs}".encode(),
-            f"{info}/RECORD": "".join(f"{path},,\n" for path in files).encode(),
-        }
-        for path, content in (written | dict(files)).items():
-            (self.site / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.site / path).write_bytes(content)
-
-    def add_torch(self, targets):
-        files = {
-            "torch/__init__.py": b"raise SystemExit('imported')",
-            "torch/version.py": b"cuda: Optional[str] = '12.4'\nhip: Optional[str] = None\n",
-            "torch/lib/libc10.so": fatbins.elf({".dynstr": b"\0" + OFFERED + b"\0"}),
-            "torch/lib/libtorch_cuda.so": fatbins.library(targets, needed=["libcudart.so.12"]),
-        }
-        self.add("torch", "2.5.1", files, ["nvidia-cuda-runtime-cu12==12.4.127"])
-
-    def findings(self, host=A40):
-        setup = installed.read(str(self.root))
-        return doctor.examine(doctor.Setup(**vars(setup) | {"host": host})).findings
 
 
 @pytest.fixture

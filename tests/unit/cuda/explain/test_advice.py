@@ -273,3 +273,17 @@ def test_a_bare_nvrtc_error_is_not_taken_for_a_build():
 def test_a_nightly_does_not_come_from_git():
     line = "ERROR: Could not find a version that satisfies the requirement otter==2.6.0.dev20241112"
     assert "Install otter from git" not in fix(f"{line} (from versions: 2.5.0, 2.5.1)")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ('[WinError 1114] Initialization failed. Error loading "c10.dll"', "Redistributable"),
+        ("ERROR: Package 'otter' requires a different Python: 3.9.1 not in '>=3.10'", "n>=3.10"),
+        ("NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory", "memlock"),
+        ("ValueError: Unknown CUDA arch (9.0+PTX) or GPU not supported", "torch does not know"),
+        ("error C2039: 'clockRate': is not a member of 'cudaDeviceProp'", "cudaDeviceGetAttribute"),
+    ],
+)
+def test_the_fix_is_the_lines_own(line, words):
+    assert words in explain_lines([line]).fix

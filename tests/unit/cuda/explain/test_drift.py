@@ -3,17 +3,9 @@
 import pytest
 
 from knowngood.cuda.explain import explain_lines
+from tests.support.environments import traceback
 
 MODELS_OWN = "/cache/transformers_modules/otter/modeling.py"
-
-
-def traceback(*frames, error):
-    """A path without a leading slash is an installed package's."""
-    lines = ["Traceback (most recent call last):"]
-    for path, source in frames:
-        path = path if path[0] == "/" else f"/env/site-packages/{path}"
-        lines += [f'  File "{path}", line 9, in run', f"    {source}"]
-    return [*lines, error]
 
 
 @pytest.mark.parametrize(
@@ -51,6 +43,8 @@ def traceback(*frames, error):
         ("AttributeError: module 'gradio' has no attribute 'Box'", '"gradio<4"'),
         ("No module named 'keras.layers.core'", '"keras<2.13", with its TensorFlow'),
         ("'FigureCanvasAgg' object has no attribute 'tostring_rgb'", '"matplotlib<3.10"'),
+        ("AttributeError: 'super' object has no attribute '__sklearn_tags__'", "scikit-learn<1.6"),
+        ("AttributeError: module 'torch.jit' has no attribute 'script'", '"torch<2.16"'),
         ("KeyError: 'qwen3'", '-U "transformers>=4.51"'),
     ],
 )
@@ -82,6 +76,11 @@ def test_the_history_gives_the_pin(error, words):
             [("/srv/go.py", "import otter"), ("otter/__init__.py", "class A(river.Base):")],
             "TypeError: metaclass conflict",
             "otter fails as it is imported",
+        ),
+        (
+            [("otter/a.py", "self._validate_data(rows)")],
+            "AttributeError: 'Otter' object has no attribute '_validate_data'",
+            '"scikit-learn>=0.21,<1.7"',
         ),
         ([("otter/a.py", "swim(Unpack)")], "NameError: name 'Unpack' is not defined", "-U otter"),
         (
@@ -131,7 +130,16 @@ def test_each_style_of_traceback_is_read(frame):
             [("/srv/go.py", "river.bank()")],
             "AttributeError: module 'river' has no attribute 'bank'",
         ),
-        ([("otter/a.py", "os.fork()")], "AttributeError: module 'os' has no attribute 'fork'"),
+        ([("otter/a.py", "os.frok()")], "AttributeError: module 'os' has no attribute 'frok'"),
+        ([], "AttributeError: module 'datetime' has no attribute 'now'"),
+        ([], "AttributeError: module 'random' has no attribute 'randint'"),
+        ([], "ImportError: cannot import name 'export_to_video' from 'diffusers'"),
+        ([], "AttributeError: 'super' object has no attribute 'forward'"),
+        (
+            [],
+            "AttributeError: partially initialized module 'mediapipe' has no attribute 'solutions' "
+            "(most likely due to a circular import)",
+        ),
         ([("otter/a.py", "x.dim()")], "AttributeError: 'DataLoader' object has no attribute 'dim'"),
         ([("otter/a.py", "self.go()")], "AttributeError: 'Swimmer' object has no attribute 'go'"),
         (
@@ -145,3 +153,22 @@ def test_each_style_of_traceback_is_read(frame):
 )
 def test_an_ordinary_bug_gets_no_cause(frames, error):
     assert explain_lines(traceback(*frames, error=error)).cause is None
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        ("ImportError: cannot import name 'StrEnum' from 'enum'", "python=3.11"),
+        ("ImportError: cannot import name 'override' from 'typing' (/lib/typing.py)", "=3.12"),
+        ("ModuleNotFoundError: No module named 'tomllib'", "new in Python 3.11"),
+        ("ModuleNotFoundError: No module named 'telnetlib'", "python=3.12"),
+        ("AttributeError: module 'inspect' has no attribute 'getargspec'", "python=3.10"),
+        ("AttributeError: module 'ast' has no attribute 'Num'", "Python 3.14 dropped ast.Num"),
+        ("ImportError: cannot import name 'gcd' from 'fractions'", "python=3.8"),
+        ("AttributeError: module 'os' has no attribute 'fork'", "WSL"),
+    ],
+)
+def test_the_standard_library_gives_the_python(error, words):
+    found = explain_lines([error])
+    assert found.cause == "python-unsupported"
+    assert words in found.fix

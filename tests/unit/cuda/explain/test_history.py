@@ -1,9 +1,10 @@
+import sys
 import zipfile
 
 import pytest
 
 from knowngood.cuda.explain import history
-from knowngood.cuda.explain.history import refresh
+from knowngood.cuda.explain.history import refresh, refresh_python
 from knowngood.cuda.explain.history.interface import Reader
 
 OLD = {
@@ -65,3 +66,11 @@ def test_a_file_that_cannot_be_parsed_drops_no_name(tmp_path):
 @pytest.mark.parametrize("package", refresh.PACKAGES)
 def test_every_package_has_its_data(package):
     assert history.span(package, package) == (package, package, "", "")
+
+
+def test_a_python_is_asked_for_its_names():
+    ((release, modules),) = refresh_python.survey([sys.executable])
+    assert release == f"3.{sys.version_info.minor}"
+    assert {"dumps", "decoder"} <= modules["json"]
+    assert "codecs" not in modules["json"]
+    assert "antigravity" not in modules

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import yaml
 
 from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.explain import judging, patterns, rules
@@ -48,3 +49,15 @@ def test_a_fix_names_only_what_its_pattern_captures():
         patterns.any_of([pattern], capture=True)
         named = {"python", "failed", "project", "install", *re.findall(r"\?P<(\w+)>", pattern)}
         assert set(re.findall(r"\$([a-z]\w*)", text)) <= named
+
+
+@pytest.mark.parametrize("path", sorted(patterns.DATA.glob("*.yaml")), ids=lambda path: path.stem)
+def test_no_key_hides_an_earlier_one(path):
+    nodes = [yaml.compose(path.read_bytes())]
+    for node in nodes:
+        if isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        elif isinstance(node, yaml.MappingNode):
+            keys = [key.value for key, _ in node.value]
+            assert [key for key in keys if keys.count(key) > 1] == []
+            nodes += [value for _, value in node.value]

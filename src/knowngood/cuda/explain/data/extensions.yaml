@@ -55,6 +55,17 @@
     'error. invalid command .bdist_wheel': 'Run: pip install -U pip setuptools wheel. Then install again.'
     'UserWarning. it seems that the vc environment is activated but DISTUTILS_USE_SDK': 'Run: set DISTUTILS_USE_SDK=1. Then build again.'
 
+- id: build-reads-another-encoding
+  cause: build-error
+  rank: 13
+  weight: hint
+  confirmed_by: [pip-build-failed]
+  cleared_by: [built]
+  cases:
+    'UnicodeDecodeError. .(?:gbk|charmap|cp\d+|ascii|big5). codec': >-
+      setup.py reads a UTF-8 file in the system's encoding. Set PYTHONUTF8=1 and install again, or give
+      its open() encoding="utf-8".
+
 - id: header-missing
   cause: missing-system-package
   rank: 24

@@ -33,7 +33,7 @@
     libcudnn \(R\d\) not found|{raised}.*cudnn is not (?:enabled|available)\.
     {raised}.*\blib(?:c10|torch)\.so. cannot open
     {raised}.*\blib(?:cu(?:df|ml|graph|vs|quantum|statevec)|rmm|raft|nvcomp|tensorrt)\w*\.so[.\d]*. cannot open
-    \b(?:cudnn|cublas|cudart|nvrtc|nccl|cuda runtime) (?:(?:shared |dynamic )?(?:library|libraries|dlls?) )?{not-found}
+    \b(?:cudnn|cublas|cusparse|cusolver|cufft|cudart|nvrtc|nccl|cuda runtime) (?:(?:shared |dynamic )?(?:library|libraries|dlls?) )?{not-found}
     {gpu-library}\x20?\S*\.dll.*(?:is missing|not (?:be )?found)
     (?:LoadLibrary failed with error 126|{cannot-load}).*onnxruntime_providers_cuda|ExecutionProvider_Cuda\w*. failed to load
     module .cupy\.cuda. has no attribute .cudnn
@@ -51,6 +51,7 @@
     cudart init failure|missing key|no cuda runtime is found|{gpu-library}\w*\.(?:h5|pth?|ckpt|json)\b
     dynamic_loader\.cc.*dynamic library. /|source=gpu\.go.*(?:wrong elf class|management library)
   packages:
+    'onnxruntime .*\.so\.13': 'From 1.27, onnxruntime-gpu is built for CUDA 13. For CUDA 12, run: pip install "onnxruntime-gpu<1.27".'
     'torch(?:audio|vision|codec) .*lib(?:cudart|nvrtc|npp\w+)\.so\.(?P<major>\d+)': >-
       $failed was built for CUDA $major, and torch for another. Reinstall torch and $failed in one
       command, of matching releases and from one index (--index-url); `knowngood doctor` prints it.
@@ -63,7 +64,7 @@
   fixes:
     'onnxruntime_providers_cuda|cuda_path is set but|ExecutionProvider': >-
       This onnxruntime-gpu needs another CUDA or cuDNN than it finds. Install the release for yours
-      (1.19 and newer: CUDA 12, cuDNN 9; up to 1.18: CUDA 11.8, cuDNN 8), or those libraries, with
+      (from 1.27: CUDA 13; 1.19 to 1.26: CUDA 12, cuDNN 9; up to 1.18: CUDA 11.8, cuDNN 8), or those libraries, with
       their folders on PATH or LD_LIBRARY_PATH. Importing torch first lends it torch's.
     'cudnn\x20?\w*(?:\.so\.|64_)(?P<major>\d)': >-
       It needs cuDNN $major. Run: pip install "nvidia-cudnn-cu12==$major.*" (cu11 for CUDA 11), and put
@@ -285,7 +286,8 @@
     image python extension
   fix: >-
     A compiled extension was built against another torch or TensorFlow. Reinstall the two as a
-    matching pair, or rebuild the extension (pip install --no-build-isolation --no-cache-dir).
+    matching pair (often an older release of one), or rebuild the extension (pip install
+    --no-build-isolation --no-cache-dir).
   packages: &built-for-another
     '(?:vllm|sgl_kernel|xformers|nunchaku|torchao) ': >-
       Each release of $failed is built for one torch. Install the torch that it requires (pip check

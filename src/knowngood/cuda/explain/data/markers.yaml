@@ -244,6 +244,7 @@
     pip-build-env-|getting requirements to build \w+.*(?:error|did not run)|get_requires_for_build_
     (?:setup\.py egg_info|preparing metadata \(\S+\)).*(?:error|did not run)|metadata-generation-failed
     the build backend returned an error|does not support pep 517 builds|subprocess-exited-with-error
+    doesn.t declare it as a build dependency|this error originates from a subprocess
     (?:failed|unable) to build.*wheel|command .*egg_info. failed|pip-(?:install|req-build)-\w+
 
 - id: cuda-12-or-newer
@@ -273,7 +274,7 @@
 - id: pip-build-failed
   match: |
     subprocess-exited-with-error|metadata-generation-failed|failed (?:building wheel for|to build)\s
-    getting requirements to build wheel \.+ error|could not build wheels for
+    getting requirements to build wheel \.+ error|could not build wheels for|failed to download and build
 
 - id: kernel-launch-failed
   match: |

@@ -235,7 +235,7 @@
   weight: certain
   match: |
     detected \d+ oom.kill event
-    (?-i:OOMKilled)|oom.killed\b|invoked oom-killer|oom-kill:constraint
+    (?-i:OOMKilled)|oom.killed\b|killed.by.(?:systemd-)?oomd|invoked oom-killer|oom-kill:constraint
     out of memory. kill(?:ed)? process
     exceeded (?:job|step) memory limit|exceeded memory limit.*being killed
     srun. error.*out of memory|state[:=\s]+OUT_OF_MEMORY|TERM_MEMLIMIT

@@ -11,7 +11,7 @@
     nccl\w*(?:\(.*\))? failed. (?:unhandled|internal|invalid)
     is setting up nccl communicator and retrieving ncclUniqueId
     failed to bind nvlink sharp|test nccl failure|series doesn.t support faster communication broadband
-    DistBackendError. nccl
+    DistBackendError. nccl|(?:error|fail).*peer access is not supported between these two devices
     nccl.*error.*(?:unhandled system error|invalid usage)
     nccl (?:init|initiali[sz]ation|communicator (?:init|creation))\w* (?:failed|error)
     (?:ncclCommInit\w*|ncclGetUniqueId).*(?:failed|error)
@@ -24,6 +24,11 @@
     add --ipc=host or --shm-size. NCCL_DEBUG=INFO shows the reason, in the first WARN.
   fixes: &nccl-fixes
     'nvls': 'NVLink SHARP does not start. Set NCCL_NVLS_ENABLE=0. To mend it, reset the GPUs and restart the fabric manager, or reboot.'
+    'ibv_(?:reg_mr|create_[cq][qp])\w* failed': >-
+      InfiniBand cannot lock memory. Raise the limit: ulimit -l unlimited, or docker --ulimit memlock=-1.
+      NCCL_IB_DISABLE=1 does without it.
+    'no socket interface found': 'Set NCCL_SOCKET_IFNAME to an interface that `ip addr` shows on every node, or unset it.'
+    'peer access is not supported': 'These GPUs cannot reach each other directly. Set NCCL_P2P_DISABLE=1; for vLLM, add --disable-custom-all-reduce.'
     'duplicate gpu|invalid.?usage': >-
       Most often two ranks use one GPU. Start no more processes than there are GPUs, and call
       torch.cuda.set_device(local_rank) in each. NCCL_DEBUG=INFO shows any other reason.
@@ -55,6 +60,10 @@
     nccl warn.*(?:got completion (?:from peer \S+ )?with (?:error|status)|connection closed by remote peer|failed to execute operation)
   unless: |
     retrying
+  fixes:
+    'got completion.*with (?:error|status).12\b': >-
+      InfiniBand got no answer from the other node. With RoCE, set NCCL_IB_GID_INDEX (often 3; show_gids
+      lists them) and NCCL_IB_HCA. NCCL_IB_DISABLE=1 does without it.
 
 - id: nccl-gave-up
   cause: nccl-error

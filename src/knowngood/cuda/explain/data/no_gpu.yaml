@@ -45,6 +45,7 @@
     could not select device driver|nvidia-container-cli.*(?:unknown device|nvml error)
     (?:error|failed).*(?:setting up|inject\w*) cdi devices
     RuntimeHandler .nvidia. not supported|exec. .nvidia-container-\w+
+    no devices found\. waiting indefinitely|/run/nvidia-persistenced/socket. no such file
     factory\.go.*incompatible platform detected
   fix: >-
     Install the NVIDIA Container Toolkit, run `nvidia-ctk runtime configure` (for Podman, `nvidia-ctk
@@ -61,7 +62,8 @@
       The host's driver does not answer. Under WSL, update Windows, WSL (wsl --update), Docker Desktop
       and the Windows NVIDIA driver. On Linux, reinstall the driver and reboot.
     'cuda error. unknown error|/proc/driver/nvidia.*no such file': 'The driver has changed, or the host was suspended. Restart Docker, or reboot.'
-    'unresolvable cdi|from cdi': 'Run: sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml. It comes with the NVIDIA Container Toolkit.'
+    'persistenced/socket': 'Run: sudo systemctl restart nvidia-persistenced. If the driver was just updated, reboot.'
+    'unresolvable cdi|from cdi': 'Run: sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml. It comes with the NVIDIA Container Toolkit. With no NVIDIA GPU, leave out --gpus.'
     'unknown (?:or invalid )?runtime': >-
       Docker has no runtime named nvidia. Use --gpus all in place of --runtime=nvidia; or install the
       NVIDIA Container Toolkit, run `nvidia-ctk runtime configure` and restart Docker.

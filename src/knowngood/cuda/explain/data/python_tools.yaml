@@ -11,6 +11,7 @@
     exec. .(?:gcc|g\+\+|cc|make).. executable file not found
     no such file or directory. .(?:gcc|g\+\+|cc|c\+\+|make)['"]
     no CMAKE_(?:C|CXX)_COMPILER could be found|CMAKE_(?:C|CXX)_COMPILER not set
+    {raised}.*unsupported compiler.*c\+\+\d\d support is needed|c\+* compiler cannot create executables
     no acceptable c compiler found|linker .cc. not found|unknown compiler\(s\). \[\[.(?:cc|c\+\+|icl|gcc)
     command .\[.which., .[cg]\+\+.\]. returned non-zero
   cases:
@@ -25,6 +26,9 @@
       Install Visual Studio's Build Tools with "Desktop development with C++", and run from its
       x64 Native Tools prompt, which has cl.exe on PATH. Or use a Python for which the package has
       a prebuilt wheel.
+    'C1083.*\b(?:basetsd|corecrt|io|stddef|crtdefs|windows)\.h\b|cannot (?:run .rc\.exe|open file .kernel32\.lib)': >-
+      The Windows SDK is missing. In Visual Studio's installer, add it and "Desktop development with
+      C++", or reinstall the Build Tools. Then run from the x64 Native Tools prompt.
     'can.t find rust compiler|cargo, the rust package manager, is not installed': >-
       This release has no wheel for this Python, so pip builds it. Use a Python that it has a wheel
       for, or a newer release of it; or install Rust with rustup.
@@ -84,6 +88,10 @@
       with opencv-python-headless.
     'cannot find command .git[''"]|bad git executable': 'Install Git and put it on PATH: apt install git.'
     'git-lfs:? (?:command )?not found': 'The repository keeps files in Git LFS. Run: apt install git-lfs. Or skip them: GIT_LFS_SKIP_SMUDGE=1.'
+    'library not loaded. \S*libomp\.dylib': 'Run: brew install libomp.'
+    'failed to find libmagic': 'Run: apt install libmagic1. On a Mac, brew install libmagic; on Windows, pip install python-magic-bin.'
+    'no module named .?ensurepip|because ensurepip is not available': 'Run: apt install python$python-venv. Or make the environment with uv venv.'
+    'no module named ._?tkinter[''"]': 'This Python has no Tk. Run: apt install python3-tk. On a Mac, brew install python-tk.'
     'libEGL\.so\S* cannot open': 'Run: apt install libegl1.'
     'libgomp\.so\.1. cannot open': 'Run: apt install libgomp1.'
     'libopenblas\.so\S* cannot open': 'Run: apt install libopenblas-dev.'
@@ -128,6 +136,10 @@
     '(?:(?:Import|OS)Error.*\b|error while loading shared libraries. )(?P<file>lib[\w+.-]+\.so[.\d]*). cannot open shared object': >-
       Install the package that holds $file (apt-file search $file names it), or put its folder on
       LD_LIBRARY_PATH.
+    'library not loaded. \S*?(?P<file>lib[\w+.-]+\.dylib)': 'Install the package that holds $file, with brew or conda.'
+    '(?:OSError|Error \w+ \w+). (?:cannot load library|could not find module) .(?P<file>(?:lib)[\w+.-]+)[''"]|(?:Import|OS)Error. (?:unable|failed) to (?:find|locate) (?:the )?(?P<file>\w+) (?:shared|dynamic) library': >-
+      The package only wraps $file. Install that library (with apt, brew or conda; on Windows, its
+      DLLs), and put its folder on LD_LIBRARY_PATH, or PATH on Windows.
   unless: |
     {gpu-library}|cuda|nvidia|libtorch|libc10|libtensorflow|libmkl
 
@@ -200,6 +212,11 @@
     python interpreter version \([\d.]+\) is newer than pyo3.s maximum
     (?:dynamo|torch\.compile) is not supported on python|python [\d.]+\+? not yet supported for torch\.compile
   cases:
+    'requires a different python. \S+ not in .(?P<allowed>[^''\n]+)': >-
+      Make a new environment with a Python that the package supports: conda create -n NAME "python$allowed".
+    'no wheels with a matching python \w+ tag \(e\.g\., .cp3(?P<minor>\d+)': >-
+      This release has no wheel for Python 3.$minor. Choose an older Python (uv python pin, or --python),
+      or a release that has one.
     'is not a supported wheel on this platform': >-
       The wheel is for another Python or system. Take the one whose name has this Python's tag
       (cp311 for 3.11) and platform, or make an environment with the Python that it names.
@@ -218,16 +235,40 @@
     '(?:module .collections. has no attribute|cannot import name) .(?:Mutable)?(?:Mapping|Sequence|Set|Iterable|Callable)[''"](?:$| from .collections.)': >-
       Python 3.10 moved this name to collections.abc. Upgrade the package that uses it, import it
       from there, or use Python 3.9.
-    'pydantic\.v1\.errors\.ConfigError. unable to infer type|module .ast. has no attribute .(?:Num|Str|NameConstant)': >-
+    'pydantic\.v1\.errors\.ConfigError. unable to infer type': >-
       A package is too old for Python 3.14. Use Python 3.13 or older, or upgrade the package.
     'mutable default .* for field \w+ is not allowed. use default_factory': >-
       Python 3.11 refuses this default. Use Python 3.10, upgrade the package (often fairseq or
       hydra-core), or give the field a default_factory.
-    'unsupported operand type\(s\) for \|. .(?:type|types\.GenericAlias|_\w*GenericAlias). and|[''"](?:type|ABCMeta). object is not subscriptable|cannot import name .\w+. from .typing[''"]|no module named .(?:tomllib|zoneinfo)[''"]': >-
+    'unsupported operand type\(s\) for \|. .(?:type|types\.GenericAlias|_\w*GenericAlias). and|[''"](?:type|ABCMeta). object is not subscriptable': >-
       The code is written for a newer Python. Use Python 3.11 or newer, or an older release of the
       package.
     'undefined symbol. _?Py[A-Z_]\w+|module was compiled for python [\d.]+, but the interpreter': >-
       A compiled module was built for another Python. Reinstall or rebuild it in this environment.
+
+- id: not-in-this-python
+  cause: python-unsupported
+  rank: 47
+  weight: fatal
+  traced: python
+  cleared_by: [finite-loss, progress, did-without]
+  match: |
+    cannot import name|\bmodule .[\w.]+. has no attribute|no module named .[a-z]
+
+- id: not-on-this-system
+  cause: python-unsupported
+  rank: 33
+  weight: fatal
+  cleared_by: [finite-loss, progress, did-without]
+  cases:
+    'no module named .(?:fcntl|pwd|grp|termios|posix|resource)[''"]|{thrown}module .(?:os|signal|socket). has no attribute .(?:fork|get[eu]*[ug]id|uname|setsid|killpg|SIG(?:ALRM|KILL|HUP|USR\d|QUIT|PIPE)|AF_UNIX)[''"]|uvloop does not support windows': >-
+      The code needs a part of Python that Windows lacks. Run it under WSL or in Docker, or guard that
+      import or call.
+    'which was built for mac ?os ?x? (?P<needed>\d[\d.]*\d)': >-
+      This wheel needs macOS $needed. Upgrade macOS, or install an older release of the package.
+    'mach-o file, but is an incompatible architecture|mach-o, but wrong architecture': >-
+      Intel and Apple silicon builds are mixed. Make a new environment with an arm64 Python, outside
+      Rosetta, and install with --no-cache-dir.
 
 # An installed package parses on the Pythons that it was written for.
 - id: syntax-of-another-python
@@ -251,7 +292,7 @@
   confirmed_by: [pip-build-failed]
   cleared_by: [built]
   cases:
-    '(?:downloading|using cached) (?:\S*/)?(?P<needed>{prebuilt})-\d[\d.]*\.(?:tar\.gz|zip)|(?:failed (?:building wheel for|to build)|could not build wheels for) .?(?P<needed>{prebuilt})(?:[^\w-]|$)': >-
+    '(?:downloading|using cached) (?:\S*/)?(?P<needed>{prebuilt})-\d[\d.]*\.(?:tar\.gz|zip)|(?:failed (?:building wheel for|to (?:download and )?build)|could not build wheels for) .?(?P<needed>{prebuilt})(?:[^\w-]|$)': >-
       This release of $needed has no wheel for this Python, so pip tried to build it. Use an older
       Python (3.10 or 3.11), or a newer release of $needed.
 

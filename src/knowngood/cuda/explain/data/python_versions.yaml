@@ -59,6 +59,7 @@
     'this project .nvidia-[\w-]+-cu13. is deprecated': 'For CUDA 13, NVIDIA''s packages have no -cu13 in their names, except cuDNN, NCCL and a few more. Install the name that the message gives.'
     'feature type .\w+. not found. available feature types': 'A newer datasets wrote this data or its cache. Run: pip install -U datasets. Or delete the cache.'
     '.Loader. object has no attribute .max_depth': 'Run: pip install "ruamel.yaml<0.19". Or upgrade hyperpyyaml.'
+    'cannot interpret .<StringDtype\(.*as a data type': 'pandas 3 holds text in a type of its own. Run: pip install "pandas<3". Or test for text with pandas.api.types.is_string_dtype.'
     'is not a valid Sentinel': 'ray does not suit this click. Run: pip install "click<8.3". Or upgrade ray.'
     '.FieldDescriptor. object has no attribute': 'A package does not suit this protobuf, which is most often too new. Run: pip install "protobuf<4". Or upgrade that package.'
     'unsupported onnx opset version': 'torch is too old for this opset. Export with a lower one, or upgrade torch.'
@@ -66,7 +67,7 @@
     'algorithm only supports \(<class .gym\S*\.spaces.*but (?:Discrete|Box)': 'The environment and the library use gym and gymnasium. Use one for both: stable-baselines3 2 takes gymnasium, and 1 takes gym.'
     '_from_pretrained\(\) missing \d required keyword-only arguments?. .(?:proxies|resume_download)': 'Run: pip install "huggingface_hub<1".'
     'cannot import name .\w+. from .google\.protobuf. \(unknown location': 'protobuf is half installed. Run: pip install --force-reinstall protobuf.'
-    'module .mediapipe. has no attribute .solutions': 'Newer releases have only mediapipe.tasks. Run: pip install mediapipe==0.10.21.'
+    '(?:^|: )module .mediapipe. has no attribute .solutions': 'Newer releases have only mediapipe.tasks. Run: pip install mediapipe==0.10.21.'
     'no module named .moviepy\.editor': 'Run: pip install "moviepy<2". Or import from moviepy itself.'
     'module .librosa. has no attribute .output': 'librosa 0.8 dropped it. Write the file with soundfile.write.'
     'type object .MODEL_(?:ARCH|TENSOR). has no attribute': 'gguf is older than the script. Run: pip install -U gguf. Or install llama.cpp''s own gguf-py.'
@@ -91,7 +92,7 @@
     'module .distutils. has no attribute .version': 'Run: pip install setuptools==59.5.0. Or upgrade torch.'
     'unexpected keyword argument .(?:no_python_abi_suffix|use_ninja)': 'This setuptools refuses an option of torch''s BuildExtension. Run: pip install "setuptools<77". Then install again with --no-build-isolation.'
     'cannot import name .packaging. from .pkg_resources': 'Run: pip install "setuptools<70".'
-    'no module named .pkg_resources': 'New setuptools has no pkg_resources. Run: pip install "setuptools<81". If pip was building a package, add --no-build-isolation. In code of your own, such as setup.py, use importlib.metadata instead.'
+    'no module named .pkg_resources': 'New setuptools has no pkg_resources. Run: pip install "setuptools<81". If pip was building a package, add --no-build-isolation, or give the build that pin in a constraints file. In code of your own, such as setup.py, use importlib.metadata instead.'
     'module .PIL\.Image. has no attribute .(?:ANTIALIAS|LINEAR)|.(?:FreeTypeFont|ImageDraw|ImageFont). object has no attribute .(?:get|text)size': 'Run: pip install "pillow<10" (9.5.0). Or use the new name: LANCZOS, BILINEAR or getbbox.'
     'cannot import name .PILLOW_VERSION': 'Run: pip install "pillow<7". Or upgrade torchvision.'
     'cannot import name .triu. from .scipy\.linalg': 'Run: pip install "scipy<1.13". Or upgrade gensim.'
@@ -146,7 +147,7 @@
     'compatibility with cmake < 3\.5 has been removed': 'Run: pip install "cmake<4". Or set CMAKE_POLICY_VERSION_MINIMUM=3.5.'
     'cannot import name .triton_key. from .triton|cannot import name .AttrsDescriptor. from .triton|.(?:CompiledKernel|JITFunction|KernelMetadata). (?:object )?has no attribute|TypeError. must be called with a dataclass type or instance': 'Install the triton that this torch requires, most often an older one (pip check names it).'
     'error.*\bAT_CHECK.? {undeclared}': 'The extension is written for torch before 1.5. Replace AT_CHECK with TORCH_CHECK in its source.'
-    'error.*(?:convert|conversion).*DeprecatedTypeProperties.*ScalarType': 'The extension is written for torch before 2.6. In its AT_DISPATCH lines, replace .type() with .scalar_type(); or install an older torch.'
+    'error.*(?:convert|conversion).*\s?.*DeprecatedTypeProperties.*ScalarType': 'The extension is written for torch before 2.6. In its AT_DISPATCH lines, replace .type() with .scalar_type(); or install an older torch.'
     'no module named .triton\.ops': 'Run: pip install -U bitsandbytes. Or install "triton<3.2", with a torch that takes it.'
     '(?P<needed>[\w.-]+[<>=!][\w.,<>=!]+) is required for a normal functioning of this module': 'Run: pip install "$needed". Or upgrade transformers.'
     'ImportError.*requires (?P<package>[\w-]+) >= (?P<needed>[\d.]+\d).*but [\d.]+ was found': 'Run: pip install "$package>=$needed".'
@@ -198,7 +199,7 @@
   cause: package-conflict
   rank: 32
   weight: fatal
-  traced: true
+  traced: packages
   cleared_by: [finite-loss, progress]
   match: |
     (?:Attribute|Type|Key|Name)Error\b|has no attribute|cannot import name|\bmodule named .?\w+\.
@@ -210,7 +211,7 @@
   cause: package-conflict
   rank: 1
   weight: guess
-  traced: true
+  traced: packages
   likeliest: true
   cleared_by: [finite-loss, progress]
   match: |

@@ -222,6 +222,15 @@
     The C++ compiler that nvcc calls is too old for this code's standard. Name a newer one with
     nvcc -ccbin, or CUDA_HOST_COMPILER in CMake.
 
+- id: traditional-preprocessor
+  cause: host-compiler-unsupported
+  rank: 61
+  cleared_by: [built]
+  cases:
+    'error. msvc/cl\.exe with traditional preprocessor is used': >-
+      This toolkit's headers need MSVC's conforming preprocessor. Give nvcc -Xcompiler=/Zc:preprocessor,
+      through NVCC_PREPEND_FLAGS or CMAKE_CUDA_FLAGS.
+
 - id: compiler-lacks-the-standard
   cause: host-compiler-unsupported
   rank: 27

@@ -156,6 +156,7 @@
     error.*\b(?-i:(?:CU(?:DNN|BLAS(?:LT)?|SPARSE|SOLVER|FFT|PTI|DA_[RC])?|NVML|NVRTC)_[A-Z\d_]+|cu(?:dnn|sparse|blasLt)[A-Z]\w+|__(?:cvta_|cuda[A-Z])\w+).? {undeclared}
     error.*\b(?-i:cuda(?:Graph|MallocAsync|FreeAsync|MemPool|Launch(?:Kernel|Attr|Config)|(?:Unb|B)indTexture|DevAttr|Error[A-Z])\w*|__nv_(?:fp\d|bfloat16)\w*).? {undeclared}
     error. (?:texture is not a template|(?:namespace .(?:thrust|cub)\b[\w:]*|(?:class|struct)? .(?:const |struct )?cuda(?:DeviceProp|PointerAttributes)). has no member)
+    error.*is not a member of .cuda(?:DeviceProp|PointerAttributes)
     error. no member named .\w+. in .cuda(?:DeviceProp|PointerAttributes)|overloaded function .tex[123]D\w*. matches
     undefined reference to .cudnnGetConvolution\w+Algorithm['"]
     \bTHC/THC\w*\.(?:h|cuh).?:? {no-such-file}
@@ -168,8 +169,11 @@
     (?-i:_(?:CHECK|CALL|SAFE)\w*|_ERR|cudnn[A-Z]\w*Handle|cudnnHandle). {undeclared}|to function .cudaError_t cudaM(?:emcpy|alloc|emset)\(
   fix: >-
     The code was written for another version of the toolkit or of cuDNN. Build with the versions
-    that its instructions name.
+    that its instructions name, or port that line.
   fixes:
+    'ClockRate|computeMode|kernelExecTimeoutEnabled': >-
+      CUDA 13 took this field out of cudaDeviceProp. Read it with cudaDeviceGetAttribute, or build with
+      CUDA 12.
     'unknown option': 'This nvcc is too old for the code. Install the CUDA toolkit that torch was built with, and point CUDA_HOME and PATH at it.'
     'namespace .thrust. has no member .(?P<name>\w+)': >-
       Newer toolkits include less of Thrust in passing. Add its header (#include <thrust/$name.h>), or

@@ -248,7 +248,7 @@
     jaxlib|gpu/tpu|you can ignore|\b(?:layer|kernel|node|function)s?\b|aten::|decoding|for this (?:step|operation)
   fixes:
     'CUDAExecutionProvider': >-
-      Uninstall onnxruntime, and install the onnxruntime-gpu for your CUDA and cuDNN (1.19 and newer:
+      Uninstall onnxruntime, and install the onnxruntime-gpu for your CUDA and cuDNN (1.19 to 1.26:
       CUDA 12, cuDNN 9), with their folders on PATH or LD_LIBRARY_PATH. Importing torch first lends it
       torch's.
 

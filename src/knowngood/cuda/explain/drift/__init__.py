@@ -46,6 +46,9 @@ def advice(line: Line) -> str | None:
     symptom = symptoms.read(line.message, frames)
     caller = _caller(frames)
     involved = {each.package for each in frames if each.package}
+    if symptom and (window := _inherited(symptom, caller)):
+        user = caller.package if caller and caller.package != window.package else None
+        return pins.advice(window, symptom, user and project(user), is_stale=True)
     if symptom and (window := dating.window(symptom, involved)):
         if symptom.kind is Kind.NAME and caller and _imports_itself(caller, symptom):
             return _MIXED.format(project(window.package))
@@ -68,7 +71,8 @@ def advice(line: Line) -> str | None:
 
 @lru_cache(maxsize=64)
 def is_misspelt(line: Line) -> bool:
-    """Whether the user's code asks a module for a name much like one that it has."""
+    """Whether the user's code asks a module for a name much like one that it has, or a package
+    for one that has only ever been in a module of it."""
     frames = tracebacks.frames(line)
     symptom, caller = symptoms.read(line.message, frames), _caller(frames)
     if not (symptom and symptom.kind is Kind.NAME) or (caller and caller.package):
@@ -76,7 +80,15 @@ def is_misspelt(line: Line) -> bool:
     known = history.names(symptom.owner)
     alike = get_close_matches(symptom.name.lower(), [*map(str.lower, known)], 1, cutoff=0.82)
     is_a_slip = any(abs(len(each) - len(symptom.name)) <= 2 for each in alike)
-    return symptom.name not in known and is_a_slip
+    is_misplaced = "." not in symptom.owner and dating.is_further_in(symptom)
+    return symptom.name not in known and (is_a_slip or is_misplaced)
+
+
+def _inherited(symptom: Symptom, caller: Frame | None) -> dating.Window | None:
+    """A subclass, of any name, calls a method that its base class had in other releases."""
+    is_its_own = bool(caller and caller.package and f"self.{symptom.name}(" in caller.source)
+    is_inherited = symptom.kind is Kind.ATTRIBUTE and (symptom.owner == "super" or is_its_own)
+    return dating.of_a_base_class(symptom.name) if is_inherited else None
 
 
 def _caller(frames: list[Frame]) -> Frame | None:

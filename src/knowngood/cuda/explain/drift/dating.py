@@ -34,6 +34,8 @@ _BASES = (
 _COMMON = re.compile(
     r"[A-Z]?[a-z\d]*|__init__|(?:Base|Data|Text|Image|Model|Train|Training|Simple|Custom)[A-Z][a-z]*"
 )
+# Their top modules list all their names, and their history reaches back to when they were new.
+_LISTS_ITS_NAMES = ("diffusers", "peft", "accelerate", "huggingface_hub")
 _MOST_USED = ("torch", "transformers")
 # Other packages' classes are often data that the user passed, or have namesakes among the user's.
 _TRAINING = re.compile(
@@ -80,6 +82,19 @@ def new_place(symptom: Symptom) -> str | None:
         return None
     places = [each.owner for each in found if not each.gone and each.owner != symptom.owner]
     return min(places, key=len) if len(places) == 1 or package in places else None
+
+
+def is_further_in(symptom: Symptom) -> bool:
+    """Whether a package's inner module has the name."""
+    found = history.spans(symptom.owner, rf"{symptom.owner}\.[a-z]\w*", symptom.name)
+    return symptom.owner in _LISTS_ITS_NAMES and any(not each.gone for each in found)
+
+
+def of_a_base_class(name: str) -> Window | None:
+    """A name of one word may be anyone's."""
+    packages = _likeliest_first(set()) if "_" in name.strip("_") else []
+    found = (list(history.spans(package, r"Base\w+|\w+Mixin", name)) for package in packages)
+    return _joined(next(filter(None, found), []))
 
 
 def _of_module(symptom: Symptom) -> Window | None:

@@ -27,8 +27,9 @@ def advice(window: Window, symptom: Symptom, user: str | None, *, is_stale: bool
     if symptom.kind is Kind.NEEDED:
         return f"{package} required {name} before {gone}. {_from(package, gone)}"
     if is_stale and first and (not gone or symptom.kind is Kind.ARGUMENT):
+        stale = "A subclass" if symptom.owner == "super" else symptom.owner
         return (
-            f"{symptom.owner} was written or saved before {package} {first} added {name}. "
+            f"{stale} was written or saved before {package} {first} added {name}. "
             f"{_below(package, first)} A later release that the project names is better. {other}"
         )
     if gone and first:
@@ -47,7 +48,7 @@ def _change_the_code(symptom: Symptom) -> str:
     if place := new_place(symptom):
         return f"Or import from {place} instead."
     if symptom.kind is not Kind.ARGUMENT:
-        return "Or update the code that uses it."
+        return "Or upgrade the package that uses it, or port the code."
     if successor := _RENAMED.get(symptom.name):
         return f"Or pass {successor} in its place."
     return "Or remove the argument, which may have a new name or have moved to a config."

@@ -15,6 +15,7 @@ from typing import NamedTuple
 DATA = Path(__file__).with_name("data")
 SUFFIX = ".tsv.xz"
 ITSELF, NEEDED = ".", "!"
+PYTHON = "python"  # stands for a package, to name the standard library's history
 
 
 class Span(NamedTuple):
@@ -26,7 +27,8 @@ class Span(NamedTuple):
 
 @cache
 def packages() -> tuple[str, ...]:
-    return tuple(sorted(path.name.removesuffix(SUFFIX) for path in DATA.glob(f"*{SUFFIX}")))
+    found = {path.name.removesuffix(SUFFIX) for path in DATA.glob(f"*{SUFFIX}")}
+    return tuple(sorted(found - {PYTHON}))
 
 
 def span(package: str, owner: str, name: str = ITSELF) -> Span | None:
@@ -51,6 +53,6 @@ def names(module: str) -> set[str]:
 
 @cache
 def _text(package: str) -> str:
-    if package not in packages():
+    if package not in (*packages(), PYTHON):
         return ""
     return "\n" + lzma.decompress((DATA / f"{package}{SUFFIX}").read_bytes()).decode()
