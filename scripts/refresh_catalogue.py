@@ -11,6 +11,7 @@ import sys
 from collections import defaultdict
 from datetime import date, timedelta
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import requests
@@ -38,14 +39,18 @@ _WHEEL = re.compile(
 _VARIANT = re.compile(r"torch-([\d.]+)\+(cpu|cu\d+)-cp3\d+-\w+-[\w.]*linux\w*_x86_64")
 
 
-def on_pypi(package: str) -> dict[str, tuple[date, str]]:
-    """Each final release with Linux wheels: its first day, and its Pythons."""
+def files_on_pypi(package: str) -> list[dict[str, Any]]:
     index = mirrors.settings(os.environ, Path.home()).get("PIP_INDEX_URL")
     url = f"{(index or PyPI.simple_url).rstrip('/')}/{package}/"
     reply = requests.get(url, headers={"Accept": "application/vnd.pypi.simple.v1+json"}, timeout=60)
     reply.raise_for_status()
+    return list(reply.json()["files"])
+
+
+def on_pypi(package: str) -> dict[str, tuple[date, str]]:
+    """Each final release with Linux wheels: its first day, and its Pythons."""
     days, minors = defaultdict(list), defaultdict(set)
-    for file in reply.json()["files"]:
+    for file in files_on_pypi(package):
         if (wheel := _WHEEL.fullmatch(file["filename"])) and not file.get("yanked"):
             days[wheel[1]].append(date.fromisoformat(file["upload-time"][:10]))
             minors[wheel[1]].add(f"3.{wheel[2] or 0}")

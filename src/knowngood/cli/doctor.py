@@ -28,16 +28,23 @@ def command(
     With FILE, or - for standard input, it examines a pasted report instead: the output of
     collect_env, pip freeze, conda list or nvidia-smi, or several of them.
     """
-    setup = _setup(report, python, elsewhere=gpu is not None)
-    found = doctor.examine(replace(setup, host=_host(setup.host, gpu, driver)))
+    found = doctor.examine(setup_of(report, python, gpu, driver, here=gpu is None))
     console.result(found.to_json(), _describe(found), as_json=as_json)
     return 1 if found.findings else 0
 
 
-def _setup(report: str | None, python: str | None, *, elsewhere: bool) -> Setup:
+def setup_of(
+    report: str | None, python: str | None, gpu: str | None, driver: str | None, *, here: bool
+) -> Setup:
+    """`here`: without a report, the GPUs and the driver are this machine's."""
+    setup = _setup(report, python, here=here)
+    return replace(setup, host=_host(setup.host, gpu, driver))
+
+
+def _setup(report: str | None, python: str | None, *, here: bool) -> Setup:
     if report is None:
         setup = installed.read(python)
-        return setup if elsewhere else machine.add_to(setup)
+        return machine.add_to(setup) if here else setup
     told = pasted.read(read_text(report, pasted.SIZE_LIMIT), "stdin" if report == "-" else report)
     return replace(installed.read(python), host=told.host) if python else told
 

@@ -6,7 +6,9 @@ from knowngood.cli import options
 from knowngood.cuda import compat
 from knowngood.cuda.causes import CAUSES
 from knowngood.cuda.explain import Explanation, explain_file
+from knowngood.cuda.explain.reading import read_log
 from knowngood.system import console
+from knowngood.system.errors import InputError
 
 
 @click.command("explain")
@@ -14,8 +16,18 @@ from knowngood.system import console
 @click.option("--cuda", help="The CUDA toolkit, if the log does not name it.")
 @click.option("--gpu", help='The GPU (sm86, "RTX 3090"), if the log does not name it.')
 @click.option("--driver", help="The driver (535, 535.104.05), if the log does not name it.")
+@click.option("--python", metavar="PATH", help="The interpreter or environment that it ran in.")
+@click.option("--env", metavar="FILE", help="Its pip freeze, conda list or collect_env instead.")
 @options.as_json
-def command(log: str, cuda: str | None, gpu: str | None, driver: str | None, as_json: bool) -> int:
+def command(
+    log: str,
+    cuda: str | None,
+    gpu: str | None,
+    driver: str | None,
+    python: str | None,
+    env: str | None,
+    as_json: bool,
+) -> int:
     """Find the cause of a failure in a build or training log.
 
     FILE may be compressed, or - for standard input. The exit code is 0 whether or not a cause is
@@ -24,7 +36,16 @@ def command(log: str, cuda: str | None, gpu: str | None, driver: str | None, as_
     if driver is not None:
         compat.parse_driver_branch(driver)
     cuda, gpu = cuda and compat.parse_cuda(cuda), gpu and compat.parse_gpu(gpu)
-    explanation = explain_file(log, cuda=cuda, gpu=gpu, driver=driver)
+    if log == env == "-":
+        raise InputError("Only one of FILE and --env can be standard input.")
+    if python is None and env is None:
+        explanation = explain_file(log, cuda=cuda, gpu=gpu, driver=driver)
+    else:  # imported only now, since reading a log alone must start quickly
+        from knowngood.cli import doctor
+        from knowngood.cuda import postmortem
+
+        setup = doctor.setup_of(env, python, gpu, driver, here=False)
+        explanation = postmortem.explain(read_log(log), setup, cuda)
     console.result(explanation.to_json(), _describe(explanation), as_json=as_json)
     return 0
 

@@ -22,6 +22,8 @@ from knowngood.system.files import read_or_empty
 _ASK = "import sys; print('\\n'.join(['%d.%d' % sys.version_info[:2], sys.prefix] + sys.path[1:]))"
 _PATIENCE = 20
 _LIBRARY = re.compile(r"^([^,\n]*\.so(?:\.[\d.]+)?),", re.MULTILINE)
+_MODULE = re.compile(r"^([A-Za-z]\w*)(?:/[\w/]+)?\.(?:py|[\w.-]*so),", re.MULTILINE)
+_BUILDER = re.compile(r"^Generator: ([\w-]+) \(?(\d[\d.]*)", re.MULTILINE)
 _ISOLATED = re.compile(rb"include-system-site-packages\s*=\s*false", re.IGNORECASE)
 # Where each framework writes down its CUDA version.
 _BUILD_FILES = {
@@ -53,6 +55,7 @@ def read(named: str | None) -> Setup:
         packages=packages,
         built_with=dict(_built_with(folders)),
         pip=_pip(python, has_pip="pip" in packages, is_named=named is not None),
+        is_whole=True,
         library_path=tuple(map(Path, filter(None, library_path))),
         library_folders=(prefix / "lib", *prefix.glob("targets/*/lib")),
     )
@@ -97,6 +100,7 @@ def _packages(folder: Path) -> Iterator[Package]:
         try:
             found = PathDistribution(info)
             metadata, record = found.metadata, found.read_text("RECORD") or ""
+            built = _BUILDER.search(found.read_text("WHEEL") or "")
         except (OSError, ValueError, TypeError):  # an install that was cut short
             continue
         if metadata and "Name" in metadata and "Version" in metadata:
@@ -105,6 +109,8 @@ def _packages(folder: Path) -> Iterator[Package]:
                 metadata["Version"],
                 requires=tuple(metadata.get_all("Requires-Dist") or ()) or None,
                 libraries=tuple(folder / name for name in _LIBRARY.findall(record)),
+                modules=frozenset(_MODULE.findall(record)),
+                builder=(built[1], built[2]) if built else None,
             )
 
 

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
+from packaging.requirements import Requirement
 
 from knowngood.cuda import builds
 from knowngood.cuda.doctor import mending
 from knowngood.cuda.doctor.frameworks import cuda_of, major, runtimes
+from knowngood.cuda.doctor.requirements import is_met, needs
 from knowngood.cuda.doctor.setup import CPU, Finding, Framework, Package, Result, Setup
 
 _MISMATCH = "library-version-mismatch"
@@ -47,8 +46,8 @@ def _other_release(package: Package, setup: Setup, torch: Framework) -> str | No
     """What it says that it requires, where that is known. Otherwise, what it was released with."""
     for needed in _needs(package, setup):
         if needed.name == "torch" and needed.specifier:
-            is_met = _is_met(needed, setup.packages["torch"])
-            return None if is_met else f"{package} requires {needed}, and torch is {torch.release}."
+            fits = is_met(needed, setup.packages["torch"])
+            return None if fits else f"{package} requires {needed}, and torch is {torch.release}."
     paired = builds.companions("torch", torch.release).get(package.name)
     if paired and paired.split(".")[:2] != package.release.split(".")[:2]:
         return f"{package} is not made for torch {torch.release}, which goes with {paired}."
@@ -140,8 +139,8 @@ def _numpy(setup: Setup) -> Iterator[Finding]:
 
 
 def wants_another_torch(package: Package, setup: Setup) -> bool:
-    needs = (needed for needed in _needs(package, setup) if needed.name == "torch")
-    return any(not _is_met(needed, torch) for needed in needs for torch in setup.has("torch"))
+    wanted = needs(package, setup, lambda name: name == "torch")
+    return any(not is_met(needed, torch) for needed in wanted for torch in setup.has("torch"))
 
 
 def _requirements(setup: Setup, skip: Sequence[str]) -> Iterator[Finding]:
@@ -153,7 +152,7 @@ def _requirements(setup: Setup, skip: Sequence[str]) -> Iterator[Finding]:
             if (
                 present
                 and (is_pinned or _STACK.fullmatch(needed.name))
-                and not _is_met(needed, present)
+                and not is_met(needed, present)
             ):
                 yield _unmet(setup, package, needed, present)
 
@@ -170,19 +169,8 @@ def _unmet(setup: Setup, package: Package, needed: Requirement, present: Package
 
 
 def _needs(package: Package, setup: Setup) -> Iterator[Requirement]:
-    python = {"python_version": setup.python or "", "python_full_version": f"{setup.python}.99"}
-    for text in package.requires or ():
-        name = canonicalize_name(re.split(r"[^\w.-]", text, maxsplit=1)[0])
-        if not (_STACK.fullmatch(name) or name in _PINNED_BY_THE_STACK):
-            continue  # parsing is slow, and a large environment has thousands
-        try:
-            needed = Requirement(text)
-            if needed.marker is None or needed.marker.evaluate({"extra": "", **python}):
-                needed.name, needed.marker = name, None
-                yield needed
-        except (InvalidRequirement, UndefinedComparison, UndefinedEnvironmentName):
-            continue
+    return needs(package, setup, lambda name: name in _PINNED_BY_THE_STACK or _is_stack(name))
 
 
-def _is_met(needed: Requirement, present: Package) -> bool:
-    return not present.number or needed.specifier.contains(present.version, prereleases=True)
+def _is_stack(name: str) -> bool:
+    return bool(_STACK.fullmatch(name))

@@ -28,6 +28,8 @@ class Package:
     conda: str | None = None  # the build string, if conda installed it
     requires: tuple[str, ...] | None = None
     libraries: tuple[Path, ...] = ()  # the shared objects that it installed
+    modules: frozenset[str] = frozenset()  # the names that it is imported by
+    builder: tuple[str, str] | None = None  # the tool that built its wheel, and that one's release
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
@@ -62,6 +64,7 @@ class Setup:
     nvcc: str | None = None  # its CUDA version; "" if there is none
     torch_sees_gpu: bool | None = None
     pip: str = "pip"  # the command that installs into this environment
+    is_whole: bool = False  # it was read from disk, so a package that it lacks is not installed
     library_path: tuple[Path, ...] = ()  # LD_LIBRARY_PATH
     library_folders: tuple[Path, ...] = ()  # the environment's own, outside its packages
     remarks: tuple[Result, ...] = ()  # what was noticed in reading it
