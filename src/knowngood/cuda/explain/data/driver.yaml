@@ -130,7 +130,7 @@
     gpu has fallen off the bus|NVRM. fallen off the bus
     (?-i:GPU is lost)|GPU_IS_LOST|GpuIsLost
     uncorrectable (?:ecc|nvlink) error|ECC_UNCORRECTABLE|cudaErrorECCUncorrectable
-    NVRM: Xid \(.*\): (?:48|62|64|74|79|95|119|120),
+    NVRM: Xid \(.*\): (?:48|62|64|74|79|95|119|120|14[4-9]|150),|caused by previous xid 14[4-9]\b
     gpu requires reset
     unable to determine the device handle for gpu.*unknown error
     over nvlink or a hardware error|cudaErrorContained

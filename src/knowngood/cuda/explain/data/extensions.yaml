@@ -66,6 +66,28 @@
       setup.py reads a UTF-8 file in the system's encoding. Set PYTHONUTF8=1 and install again, or give
       its open() encoding="utf-8".
 
+- id: build-cannot-start
+  cause: build-error
+  rank: 14
+  weight: fatal
+  cleared_by: [finite-loss]
+  cases:
+    'could not install packages due to an \w+. \[Errno 2\] no such file or directory. .[a-z]:\\[^''\n]{200}|does not have windows long path support': >-
+      A path is too long for Windows. Install a prebuilt wheel; or turn long paths on (LongPathsEnabled),
+      or set TMP to a short folder.
+    'successfully (?:installed|built) (?-i:UNKNOWN)\b': >-
+      This setuptools is too old to read pyproject.toml, and installed nothing. Run: pip install -U pip
+      setuptools. Then install again.
+
+- id: code-for-another-cython
+  cause: package-conflict
+  rank: 28
+  cleared_by: [built]
+  cases:
+    'Cython\.Compiler\.Errors\.CompileError|error compiling cython file': >-
+      Most often the code is for an older Cython or NumPy. Run: pip install "cython<3" "numpy<2". Then
+      install it with --no-build-isolation; or take a newer release, or a prebuilt wheel.
+
 - id: header-missing
   cause: missing-system-package
   rank: 24
@@ -166,7 +188,7 @@
       The reason is CMake's first error above this line. Often CMake 4 refuses an older project: pip install
       "cmake<4", or set CMAKE_POLICY_VERSION_MINIMUM=3.5.
     'nvcc fatal. a single input file is required': 'A path has a space in it, or a flag is meant for another compiler. Move the source and the toolkit to paths without spaces.'
-    'failed building wheel for|could not build wheels for|legacy-install-failure|failed to build installable wheels|metadata-generation-failed|failed to (?:download and )?build `|error. command .\S*(?:cl\.exe|gcc|g\+\+|clang). failed with exit': >-
+    'failed building wheel for|could not build wheels for|legacy-install-failure|failed to build installable wheels|metadata-generation-failed|failed to (?:download and )?build `|error. command .[^''\n]*(?:cl\.exe|gcc|g\+\+|clang(?:\+\+)?)(?:-\d+)?. failed with exit': >-
       The reason is the first error above this line. Most often there is no wheel for this Python or
       torch: install a prebuilt one, or use a Python that has one. To build it, install a C++ compiler,
       and for a CUDA extension torch and its toolkit, then pass --no-build-isolation.

@@ -23,7 +23,7 @@
   cause: network-error
   rank: 9
   weight: fatal
-  confirmed_by: [package-vanished]
+  confirmed_by: [package-vanished, build-needs-failed]
   cleared_by: [finite-loss, progress, built]
   not_with: [nccl-failed, path-taken-for-a-repository]
   match: |
@@ -86,7 +86,7 @@
   match: |
     no matching distribution found for
     could not find a version that satisfies the requirement
-    because there (?:is no version of \S+==|are no versions of)
+    because there (?:is no version of \S+(?: == \S+)?==|are no versions of)
     was not found in the package registry
     PackagesNotFoundError|ResolvePackageNotFound
     does not exist \(perhaps a (?:typo|missing channel)
@@ -106,6 +106,7 @@
     'requirement (?P<name>[\w.-]+)==[\d.]+dev\d?\s': >-
       A .dev version most often came from the repository, and is on no index. Install $name from git (pip
       install git+URL), or pin the release that followed.
+    'package .?python-(?P<name>pip|dev|setuptools)\b': 'That package was for Python 2. Install python3-$name.'
     'libgl1-mesa-glx': 'Newer Debian and Ubuntu call it libgl1: install that in its place.'
     'requirement (?P<name>[\w.-]+)[<>=~].*from versions.*\x20(?P<last>\d[\w.+]*)\)': >-
       For this Python, the index has $name only in the releases listed, up to $last. Pin one of
@@ -125,4 +126,4 @@
     cannot connect to the docker daemon
     permission denied while trying to connect to the docker
     job \d+ on \S+ cancelled at \S+ due to (?:node failure|preemption)
-    unable to contact slurm controller
+    unable to contact slurm controller|srun. error. task launch for \S+ failed on node

@@ -277,6 +277,7 @@
   cleared_by: [finite-loss, progress, did-without]
   match: |
     (?:undefined symbol|symbol not found). _+Z\w*(?:c10|2at|5torch|6caffe2|10tensorflow|6paddle|3phi|3tsl)
+    should not register a meta kernel directly to the operator .torchvision::
     torch(?:vision|audio)::\w+ does not exist|RuntimeError. no such operator \w+::
     couldn.t load custom c\+\+ ops|could not load this library.*(?:lib(?:torch(?:audio|text|vision|codec)|pyg)|torch_\w+[/\\])
     AttributeError. ._OpNamespace. ._(?:moe_)?C\w*. object has no attribute

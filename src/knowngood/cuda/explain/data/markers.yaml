@@ -244,7 +244,7 @@
     pip-build-env-|getting requirements to build \w+.*(?:error|did not run)|get_requires_for_build_
     (?:setup\.py egg_info|preparing metadata \(\S+\)).*(?:error|did not run)|metadata-generation-failed
     the build backend returned an error|does not support pep 517 builds|subprocess-exited-with-error
-    doesn.t declare it as a build dependency|this error originates from a subprocess
+    doesn.t declare it as a build dependency|this error originates from a subprocess|\[end of output\]
     (?:failed|unable) to build.*wheel|command .*egg_info. failed|pip-(?:install|req-build)-\w+
 
 - id: cuda-12-or-newer
@@ -270,6 +270,10 @@
 - id: wheel-build-failed
   match: |
     failed building wheel for|error compiling objects for extension|error. command .* failed with exit
+
+- id: build-needs-failed
+  match: |
+    subprocess to install build dependencies did not run
 
 - id: pip-build-failed
   match: |

@@ -28,7 +28,7 @@
     resource.exhausted.*(?:out of memory|failed to allocate)
     cudaMalloc\w*(?:\(\))? returned 2\b
     (?:failed|unable) to allocate (?:cuda\d*|gpu|device) (?:buffer|memory)
-    no available memory for the cache blocks|not enough memory for kv cache|available kv cache memory. -\d
+    no available memory for the cache blocks|not enough memory for kv cache|{raised}.*kv cache is needed|available kv cache memory. -\d
     free memory on device.*is less than desired gpu memory utilization
     bfc_?arena.*failed to allocate memory for requested buffer
     std::bad_alloc. (?:out_of_memory|cuda|rmm)

@@ -20,6 +20,7 @@
       --no-build-isolation on its source (often a git submodule), or install its wheel for your torch.
     '(?:{thrown})using .*requires (?:the latest version of )?\w+. .pip install (?:-U )?.?(?P<package>[\w-]+)|(?P<package>peft) backend is required': >-
       Run: pip install -U $package. Then restart a running notebook.
+    'NameError. name .(?:selective_scan|mamba_inner)_\w+. is not defined': 'The code hid a failed import. Install causal-conv1d and mamba-ssm, each with pip install --no-build-isolation.'
     'NoneType. object has no attribute .causal_conv1d_': 'Install causal-conv1d, then reinstall mamba-ssm, each with pip install --no-build-isolation.'
     'no module named .?paddle(?:[''"]|$)': 'Run: pip install paddlepaddle-gpu.'
     'no module named .?cupy(?:[''"]|$)': 'Install the CuPy for your toolkit: pip install cupy-cuda12x, or cupy-cuda13x.'
@@ -57,7 +58,7 @@
     '^ModuleNotFoundError. no module named .(?P<name>[a-z]\w+)[''"]$': >-
       Install the package that has $name, with the Python that runs the program (python -m pip install);
       the project's instructions say from where. If $name is the project's own, run pip install -e . in
-      its root, or put that folder on PYTHONPATH.
+      its root, or put that folder on PYTHONPATH; if that is empty, run git submodule update --init.
     '^(?:importlib\S*\.)?PackageNotFoundError.(?: no package metadata was found for)? (?P<name>[\w.-]+)$': >-
       $name is not installed for this Python, or was only copied. Run: python -m pip install $name
       (pip install -e . in its clone).

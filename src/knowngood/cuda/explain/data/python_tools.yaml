@@ -133,7 +133,7 @@
   cleared_by: [built, finite-loss, progress]
   not_with: [gpu-module-import]
   cases:
-    '(?:(?:Import|OS)Error.*\b|error while loading shared libraries. )(?P<file>lib[\w+.-]+\.so[.\d]*). cannot open shared object': >-
+    '(?:(?:Import|OS)Error.*\b|error while loading shared libraries. )(?P<file>lib[\w+.-]+\.so[.\d]*). cannot open shared object': &holds-file >-
       Install the package that holds $file (apt-file search $file names it), or put its folder on
       LD_LIBRARY_PATH.
     'library not loaded. \S*?(?P<file>lib[\w+.-]+\.dylib)': 'Install the package that holds $file, with brew or conda.'
@@ -142,6 +142,38 @@
       DLLs), and put its folder on LD_LIBRARY_PATH, or PATH on Windows.
   unless: |
     {gpu-library}|cuda|nvidia|libtorch|libc10|libtensorflow|libmkl
+
+# With no exception's name before it, the line may be a probe that the program got over.
+- id: system-library-not-found
+  cause: missing-system-package
+  rank: 6
+  weight: guess
+  cleared_by: [built, finite-loss, progress, did-without]
+  not_with: [gpu-module-import]
+  hedges: |
+    {hedge}
+  cases:
+    '\b(?P<file>lib[\w+.-]+\.so[.\d]*). cannot open shared object': *holds-file
+  unless: |
+    {gpu-library}|cuda|nvidia-|libtorch|libc10|libtensorflow|libmkl|dlerror|preload|plugin|image python extension
+    nccl|libibverbs|libamdhip|librocm|libtpu
+
+- id: program-missing
+  cause: missing-system-package
+  rank: 6
+  weight: fatal
+  quoted: true
+  cleared_by: [built, finite-loss, progress, finished, did-without]
+  cases:
+    'in _execute_child{lines-on}.*FileNotFoundError. \[Errno 2\] no such file or directory. .(?P<name>[a-z][\w+-]*)[''"]': &holds-program >-
+      Install the package that holds the program $name (apt-file search bin/$name names it), or put its
+      folder on PATH.
+    'in _execute_child{lines-on}.*FileNotFoundError. \[WinError 2\]': >-
+      The last frame above subprocess.py starts a program that is not on PATH, most often ffmpeg, git or
+      cl. Install it, and open a new terminal.
+    '\b(?P<name>[a-z][\w+-]*): (?:command )?not found\s{lines-on}.*{exit-code}127\b': *holds-program
+  unless: |
+    {cuda-tool}|nvidia-smi
 
 # The compiler's own message is often lost, and only its exit status is left.
 - id: triton-could-not-build
@@ -205,7 +237,8 @@
   cleared_by: [finite-loss]
   match: |
     requires a different python. [\d.]+ not in|cannot install on python version
-    incompatible with the existing python installation
+    incompatible with the existing python installation|url dependency is incompatible with the current platform
+    package \S+ requires python [<>=]\S+ but none of the providers
     module found for the active version of python
     the (?:current|requested) python version \(.*\) does not satisfy
     ha(?:s|ve) no wheels with a matching python (?:abi|version|implementation) tag
@@ -243,6 +276,9 @@
     'unsupported operand type\(s\) for \|. .(?:type|types\.GenericAlias|_\w*GenericAlias). and|[''"](?:type|ABCMeta). object is not subscriptable': >-
       The code is written for a newer Python. Use Python 3.11 or newer, or an older release of the
       package.
+    'failed to load pytorch c extensions': >-
+      Most often this torch was installed for another Python, and reached through PYTHONPATH. Run the
+      Python that it came with, or install torch for this one. In torch's source folder, leave it.
     'undefined symbol. _?Py[A-Z_]\w+|module was compiled for python [\d.]+, but the interpreter': >-
       A compiled module was built for another Python. Reinstall or rebuild it in this environment.
 

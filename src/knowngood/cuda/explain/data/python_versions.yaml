@@ -235,6 +235,9 @@
     'env\.(?:step|reset)\({lines-on}.*ValueError. (?:too many|not enough) values to unpack \(expected [245]\b': >-
       From gym 0.26, and in gymnasium, step returns five values and reset two. Install the release that the
       code is for (pip install "gym<0.26"), or unpack terminated and truncated.
+    'rsl_rl.(?:runners|algorithms|utils).{lines-on}.*(?:Key|Value)Error': >-
+      The script or its config is for another rsl_rl. Install the release that the project pins: pip
+      install rsl-rl-lib==RELEASE.
     '\.decode\(.utf-?8.\){lines-on}.*AttributeError. .str. object has no attribute .decode': 'Keras before 2.4 needs an older h5py. Run: pip install "h5py<3". In your own code, drop the decode().'
 
 - id: argument-not-in-release
@@ -281,7 +284,7 @@
     'cannot import name .(?P<name>\w+). from .(?P<package>\w+)[\w.]*. \(.*(?:site|dist)-packages': &other-release >-
       The code was written for another release of $project, most often an older one, that has $name.
       Install the release that the project pins, or one of its time (uv pip install --exclude-newer
-      DATE). If the code is the newer, run: pip install -U $project.
+      DATE); or upgrade the package that uses it. If the code is the newer, run: pip install -U $project.
   unless: &own-mistake |
     partially initialized|circular import|unknown location|did you mean
 
@@ -310,8 +313,9 @@
   cleared_by: [finite-loss, progress, did-without]
   cases:
     'ImportError. cannot import name .(?P<name>\w+). from .(?P<package>\w+)(?:\.[\w.]+)?[''"]?$': *other-release
+    '^AttributeError. module .(?P<package>(?-i:[a-z]\w+)). has no attribute .(?P<name>(?-i:[A-Z][a-z]+[A-Z]\w*)).$': *other-release
     'cannot import name .(?P<name>\w+). from .(?P<package>\w+)[\w.]*. \(unknown location': >-
       $package is half installed, is of a release that lacks $name, or is hidden by a folder of its name.
       Leave that folder; or uninstall it, and install the release that the project pins.
   unless: |
-    from .(?:{own-module})['".]|from .(?:{well-known})['".][^(]*$
+    (?:from|module) .(?:{own-module})['".]|module .(?:{well-known})['"]|from .(?:{well-known})['".][^(]*$

@@ -230,6 +230,8 @@
   lasting: true
   cleared_by: [gpu-in-use]
   match: |
+    cuda backend failed to initialize|CUDAExecutionProvider.*\bnot\b.*\bus(?:e|ing) (?:the )?cpu
+    (?:gpu|cuda).*(?:\bnot\b|unavailable).*switching to .cpu
     cuda device is not set properly. cpu device will be used
     (?:\bno\b|\bnot\b|n.t\b|failed|unable|unavailable).*(?:gpu|cuda).*(?:fall(?:ing|s)? ?back (?:to|on)|switching to|defaulting to|setting device to) (?:the |using )?cpu
     (?:gpu|cuda).*(?:\bnot\b|unavailable).*(?:fall(?:ing|s)? ?back (?:to|on)|switching to|defaulting to) (?:the |using )?cpu
@@ -245,8 +247,11 @@
     operator
     \bop\b
     \bmps\b
-    jaxlib|gpu/tpu|you can ignore|\b(?:layer|kernel|node|function)s?\b|aten::|decoding|for this (?:step|operation)
+    enabled jaxlib|gpu/tpu|you can ignore|\b(?:layer|kernel|node|function)s?\b|aten::|decoding|for this (?:step|operation)
   fixes:
+    'cuda backend failed': >-
+      JAX could not start CUDA. Run: pip install -U "jax[cuda12]", and unset LD_LIBRARY_PATH. Check with
+      nvidia-smi that the job has a GPU.
     'CUDAExecutionProvider': >-
       Uninstall onnxruntime, and install the onnxruntime-gpu for your CUDA and cuDNN (1.19 to 1.26:
       CUDA 12, cuDNN 9), with their folders on PATH or LD_LIBRARY_PATH. Importing torch first lends it

@@ -144,7 +144,7 @@
     {failure}|^\W*no (?:nvidia |cuda )?gpus? (?:detected|found|available)\W*$
   unless: |
     {beside-the-point}|fork|worker|kernel|\bop\b|extension|memory|cudnn|cublas|nccl|dnn library|graph|stream|generator|profiler
-    (?:cuda (?:runtime )?error\W*(?:3\W+)?|\bcu\w+ failed. )initialization error
+    (?:cuda (?:runtime )?error\W*(?:3\W+)?|\bcu\w+ failed. |\berror=3 : )initialization error
     utili[sz]ation|pointer|temperature|\btensors?\b|\bops\b|gpu (?:name|power|fan|clock|stat|usage|[1-9] is)|\b(?:amd|rocm|intel) gpu
 
 - id: words-for-nan

@@ -198,8 +198,8 @@ def _at_import(line: Line, frames: list[Frame]) -> str | None:
         return _NO_VERSION
     return (
         f"{packages[-1]} fails as it is imported, so it does not suit a package that it uses. Run: "
-        f"pip install -U {' '.join(packages[-2:])}. If this began with an upgrade, pin the earlier "
-        "release; pip check names unmet requirements."
+        f"pip install -U {' '.join(packages[-2:])}. If they are current, one is too new for the "
+        "rest: go back to its last major release. pip check names unmet requirements."
     )
 
 
