@@ -73,6 +73,13 @@ def test_age_alone_blames_nothing(env, explain, peft, frames, error):
     assert explain(*frames, error=error)["cause"] is None
 
 
+def test_a_framework_that_calls_an_old_package_does_not_clear_it(env, explain):
+    for name, release in {"peft": "0.11.1", "transformers": "4.57.1", "jax": "0.7.2"}.items():
+        env.add(name, release)
+    frames = (MINE, ("jax/api.py", "function(*args)"), *THROUGH_PEFT[1:])
+    assert "transformers<=4.41.0" in explain(*frames, error=SURPRISE)["fix"]
+
+
 def test_an_unmet_requirement_comes_before_age(env, explain):
     env.add("peft", "0.11.1", requires=["transformers>=4.30,<4.50", "torch>=9; extra == 'x'"])
     env.add("transformers", "4.57.1")

@@ -81,8 +81,8 @@ def gap(cast: Cast, setup: Setup) -> Gap | None:
 
 def is_vouched_for(found: Gap, setup: Setup) -> bool:
     """Whether a package of the newer ones' own time relies on the old one, as it would not if the
-    two clashed."""
-    days = filter(None, (_day(each, setup) for each in found.users))
+    two clashed. A framework calls whatever it is handed, so its word counts for nothing."""
+    days = filter(None, (_day(each, setup) for each in found.users if each.name not in _RESTLESS))
     return any(not _newer(found.newer, day) for day in days)
 
 
