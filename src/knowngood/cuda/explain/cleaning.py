@@ -28,6 +28,7 @@ _NEW_MESSAGE = re.compile(
     |\d{4}-\d\d-\d\d[\ T]|[IWEF]\d{4}\ |[|+>│╭╰]|terminate\ called|what\(\):)""",
     re.VERBOSE,
 )
+_WHOLE_FRAME = re.compile(r'", line \d{1,7}, in \S{1,200}$')
 _SENTENCE = re.compile(r"[A-Z][a-z]{2,20} [a-z]")
 # A line that announces an error and leaves the message to the next.
 _HEADING = re.compile(
@@ -151,6 +152,8 @@ def join_headings(text: str) -> str:
 
 def _continues(line: str, following: str, width: int) -> bool:
     if _NEW_MESSAGE.match(following) or following[:4] == line[:4]:
+        return False
+    if _WHOLE_FRAME.search(line) and "    " in following:  # its source code
         return False
     if line.endswith(("'", ")", ".")) and _SENTENCE.match(following):
         return False
