@@ -1,17 +1,20 @@
 """A setup, from what people paste into bug reports, prose and all.
 
-That is `collect_env`, `pip freeze`, `pip list`, `conda list`, `nvidia-smi` and `nvcc --version`.
+That is `collect_env`, `pip freeze`, `pip list`, `conda list`, `nvidia-smi`, `nvcc --version`,
+`pip show` and versions typed into a form.
 The readers of dependency files do not serve: they refuse a stray line, and drop build strings.
 """
 
 import html
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from packaging.utils import canonicalize_name
 
 from knowngood.cuda.doctor.frameworks import pip_name
 from knowngood.cuda.doctor.setup import CPU, Package, Setup
+from knowngood.cuda.explain import history, projects
 from knowngood.cuda.explain.cleaning import tidy
 from knowngood.cuda.host import smi
 from knowngood.cuda.host.machine import Host
@@ -27,12 +30,20 @@ _PIP = (
     re.compile(rf"{_NAME} (\d+(?:\.\w+)+(?:\+[\w.]+)?)(?: /\S+)?"),
 )
 _CONDA = re.compile(rf"{_NAME}[ =]{_VERSION}[ =]([\w.]*_[\w.]*|h[0-9a-f]{{7}}\w*|\d+)(?: \S+)?")
+# "- `torch` version (GPU?): 2.5.1", as issue forms and `transformers env` have it. Such lines also
+# name the system and the GPU, so only well-known packages are taken from them.
+_TYPED = re.compile(
+    rf"[`*]*{_NAME}[`*]*(?: version(?: used| \(GPU\?\))?[ :=]| ?[:=])[ `*'\"]*v?"
+    r"(\d+(?:\.\w+)+(?:\+[\w.]+)?)(?:[ `'\",].*)?",
+    re.IGNORECASE,
+)
+_SHOWN = re.compile(r"^Name: (\S+)\nVersion: ", re.MULTILINE)  # by pip show
 _FIELDS = {
     "torch": rf"PyTorch version ?: {_VERSION}",
     "cuda": r"CUDA used to build PyTorch ?: (\d+\.\d+|None|Could not collect)",
     "rocm": r"ROCM used to build PyTorch ?: (\d)",
     "available": r"Is CUDA available ?: (True|False|Yes|No)",
-    "python": r"(?:^Python version ?:|^python[ =]+) ?(3\.\d+)",
+    "python": r"^Python(?: version)?[ =:*`]+(3\.\d+)",
     "nvcc": r"(?:Cuda compilation tools, release|^CUDA runtime version ?:) (\d+\.\d+)",
 }
 _SYSTEMS = {
@@ -45,6 +56,7 @@ _SYSTEMS = {
 def read(pasted: str, origin: str) -> Setup:
     text = html.unescape(tidy(pasted)).replace("%2B", "+").replace("\\_", "_")
     text = _MARGIN.sub("", re.sub(r"[^\S\n]+", " ", text))
+    text = _SHOWN.sub(r"\1==", text)
     fields = {
         name: found[1]
         for name, pattern in _FIELDS.items()
@@ -99,3 +111,10 @@ def _packages(text: str) -> Iterator[Package]:
             yield Package(pip_name(found[1]), found[2], conda=build)
         elif found := next(filter(None, (each.fullmatch(line) for each in _PIP)), None):
             yield Package(canonicalize_name(found[1]), found[2])
+        elif (found := _TYPED.fullmatch(line)) and pip_name(found[1]) in _well_known():
+            yield Package(pip_name(found[1]), found[2])
+
+
+@cache
+def _well_known() -> set[str]:
+    return {canonicalize_name(name) for name in (*projects.on_pypi(), *history.packages())}

@@ -40,7 +40,8 @@ def _for_messages(found: Sighting, facts: Facts, messages: list[str]) -> str | N
     """`packages` are tried on the package's name, then a space, then the line."""
     rule, package = found.rule, _failed_package(found)
     known = {"python": facts.python or "3", "failed": projects.project(package or "the package")}
-    tried = [(f"^{pattern}", text, f"{package} {messages[0]}") for pattern, text in rule.packages]
+    by_package = rule.packages if package else ()
+    tried = [(f"^{pattern}", text, f"{package} {messages[0]}") for pattern, text in by_package]
     tried += [(pattern, text, message) for pattern, text in rule.fixes for message in messages]
     for pattern, text, subject in tried:
         if (words := patterns.groups(pattern, subject)) is not None:

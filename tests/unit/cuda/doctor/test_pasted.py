@@ -131,3 +131,17 @@ def test_a_gpu_can_be_named_beside_a_freeze(doctor):
 
 def test_text_that_is_no_report_is_bad_input(doctor):
     assert "pip freeze" in doctor("It does not work.")["error"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- OS: 22.04\n- CUDA: 12.4\n- Python: 3.10\n- PyTorch: 2.5.1\n- torchvision: 0.18.1",
+        "* **PyTorch:** 2.5.1\n* **Torchvision:** `0.18.1`",
+        "- PyTorch version (GPU?): 2.5.1 (True)\n- `torchvision` version: 0.18.1",
+        "torch version 2.5.1\ntorchvision = 0.18.1",
+        "Name: torch\nVersion: 2.5.1\nSummary: x\n---\nName: torchvision\nVersion: 0.18.1",
+    ],
+)
+def test_versions_may_be_typed(doctor, text):
+    assert doctor(text)["findings"] == doctor("torch==2.5.1\ntorchvision==0.18.1")["findings"] != []

@@ -280,6 +280,15 @@ def test_a_nightly_does_not_come_from_git():
     [
         ('[WinError 1114] Initialization failed. Error loading "c10.dll"', "Redistributable"),
         ("ERROR: Package 'otter' requires a different Python: 3.9.1 not in '>=3.10'", "n>=3.10"),
+        (
+            "The user requested a==2\n b 1.0 depends on a<2 and >=1",
+            "needs a<2 and >=1, and you pin",
+        ),
+        (
+            'File "/env/site-packages/otter/a.py", line 1, in <module>\n    import brook\n'
+            "ModuleNotFoundError: No module named 'brook'",
+            "pip install brook",
+        ),
         ("NCCL WARN Call to ibv_reg_mr failed with error Cannot allocate memory", "memlock"),
         ("ValueError: Unknown CUDA arch (9.0+PTX) or GPU not supported", "torch does not know"),
         ("error C2039: 'clockRate': is not a member of 'cudaDeviceProp'", "cudaDeviceGetAttribute"),

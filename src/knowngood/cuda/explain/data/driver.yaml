@@ -63,6 +63,10 @@
     (?:failed to start|job for) (?:nvidia.)?fabric.?manager
     configuration error in the fabric manager
     fabric.?manager.*(?:is not running|not started|is not installed|version mismatch|failed with (?:result|error))
+  fixes:
+    'configuration error in the fabric manager': >-
+      NVLink SHARP does not start. Set NCCL_NVLS_ENABLE=0. To mend it, reset the GPUs and restart the
+      fabric manager, or reboot.
 
 - id: driver-too-old
   cause: driver-too-old

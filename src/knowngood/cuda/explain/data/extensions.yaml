@@ -167,6 +167,31 @@
   match: |
     (?:site|dist)-packages\S*(?::\d+:\d+|\(\d+\)): (?:fatal )?error
 
+# Packages whose builds nearly always fail for one reason.
+- id: build-lacks-its-library
+  cause: missing-system-package
+  rank: 3
+  weight: fatal
+  likeliest: true
+  not_with: [compile-error]
+  cleared_by: [built, finite-loss, progress]
+  cases:
+    '{build-of}pyaudio': 'Run: apt install portaudio19-dev. It needs a C compiler and Python''s headers too.'
+    '{build-of}mpi4py': 'Run: apt install libopenmpi-dev. With conda: conda install -c conda-forge mpi4py openmpi.'
+    '{build-of}(?:pycairo|pygobject|manimpango)': 'Run: apt install libcairo2-dev libpango1.0-dev libgirepository1.0-dev pkg-config.'
+    '{build-of}pygraphviz': 'Run: apt install libgraphviz-dev.'
+
+- id: build-lacks-its-tool
+  cause: missing-compiler
+  rank: 3
+  weight: fatal
+  likeliest: true
+  not_with: [compile-error, cmake-error]
+  cleared_by: [built, finite-loss, progress]
+  cases:
+    '{build-of}box2d': 'Install SWIG first: pip install swig, or apt install swig. It needs a C++ compiler too.'
+    '{build-of}(?:dlib|egl.probe|onnxsim)\b': 'Install CMake (pip install "cmake<4") and a C++ compiler; or a prebuilt package, as from conda-forge.'
+
 # The last lines of a failed build, which people often paste without the error above them.
 - id: build-failed-unexplained
   cause: build-error
@@ -188,7 +213,7 @@
       The reason is CMake's first error above this line. Often CMake 4 refuses an older project: pip install
       "cmake<4", or set CMAKE_POLICY_VERSION_MINIMUM=3.5.
     'nvcc fatal. a single input file is required': 'A path has a space in it, or a flag is meant for another compiler. Move the source and the toolkit to paths without spaces.'
-    'failed building wheel for|could not build wheels for|legacy-install-failure|failed to build installable wheels|metadata-generation-failed|failed to (?:download and )?build `|error. command .[^''\n]*(?:cl\.exe|gcc|g\+\+|clang(?:\+\+)?)(?:-\d+)?. failed with exit': >-
+    'failed building wheel for|could not build wheels for|legacy-install-failure|failed to build installable wheels|metadata-generation-failed|building wheel for \S+ \(\S+\) did not run successfully|failed to (?:download and )?build `|error. command .[^''\n]*(?:cl\.exe|gcc|g\+\+|clang(?:\+\+)?)(?:-\d+)?. failed with exit': >-
       The reason is the first error above this line. Most often there is no wheel for this Python or
       torch: install a prebuilt one, or use a Python that has one. To build it, install a C++ compiler,
       and for a CUDA extension torch and its toolkit, then pass --no-build-isolation.

@@ -137,3 +137,6 @@ python-bound: |
 # From a line of source code in a traceback to the exception below it.
 lines-on: |
   (?:[^\n]*\n){0,6}
+# What comes before the name of a package whose build failed.
+build-of: |
+  (?:failed (?:building wheel for|to build)|could not build wheels for) .?

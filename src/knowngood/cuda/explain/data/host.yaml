@@ -86,7 +86,7 @@
   match: |
     no matching distribution found for
     could not find a version that satisfies the requirement
-    because there (?:is no version of \S+(?: == \S+)?==|are no versions of)
+    because there (?:is no version of [\w.-]+(?:\[\S+\])?(?:\{[^}]*\})?==|are no versions of)
     was not found in the package registry
     PackagesNotFoundError|ResolvePackageNotFound
     does not exist \(perhaps a (?:typo|missing channel)

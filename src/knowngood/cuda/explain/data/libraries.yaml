@@ -83,8 +83,8 @@
       put its lib folder on LD_LIBRARY_PATH; or install the package's release for the CUDA you have.
     '(?:cudart|cublas(?:lt)?|nvrtc|cupti|nvjitlink)(?:\.so\.|64_)(?P<major>9|1\d)': >-
       A package was built for CUDA $major, whose libraries are not found. If it extends torch, install
-      torch's build for CUDA $major, which brings them, or the package's build for your torch's CUDA.
-      Otherwise install CUDA $major's libraries (conda install -c conda-forge
+      torch's build for CUDA $major, which brings them, or the package's build for your torch's CUDA (from
+      source, if there is none). Otherwise install CUDA $major's libraries (conda install -c conda-forge
       cuda-version=$major, with cuda-libraries or, before 12, cudatoolkit) and put their folder on
       LD_LIBRARY_PATH (PATH on Windows).
     'bitsandbytes': 'Run: pip install -U bitsandbytes, beside a torch built for CUDA. If it still fails, put the folder of that library on LD_LIBRARY_PATH.'

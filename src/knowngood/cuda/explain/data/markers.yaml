@@ -275,6 +275,10 @@
   match: |
     subprocess to install build dependencies did not run
 
+- id: index-not-reached
+  match: |
+    error sending request for url
+
 - id: pip-build-failed
   match: |
     subprocess-exited-with-error|metadata-generation-failed|failed (?:building wheel for|to build)\s

@@ -21,7 +21,8 @@
     timeout|timed out|watchdog|\bno error|net/(?:ofi|plugin)
   fix: &transport >-
     Try NCCL_P2P_DISABLE=1 NCCL_IB_DISABLE=1 (with NVSwitch, NCCL_NVLS_ENABLE=0), and name the network with NCCL_SOCKET_IFNAME; in Docker,
-    add --ipc=host or --shm-size. NCCL_DEBUG=INFO shows the reason, in the first WARN.
+    add --ipc=host or --shm-size. An NCCL that you installed must be the build for your CUDA.
+    NCCL_DEBUG=INFO shows the reason, in the first WARN.
   fixes: &nccl-fixes
     'nvls': 'NVLink SHARP does not start. Set NCCL_NVLS_ENABLE=0. To mend it, reset the GPUs and restart the fabric manager, or reboot.'
     'ibv_(?:reg_mr|create_[cq][qp])\w* failed': >-

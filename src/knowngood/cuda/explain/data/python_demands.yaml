@@ -84,7 +84,7 @@
   rank: 9
   weight: fatal
   cleared_by: [built]
-  not_with: [package-vanished, python-unsupported]
+  not_with: [package-vanished, python-unsupported, index-not-reached]
   cases:
     'UnsatisfiableError|could not solve for environment specs': >-
       Install everything with one conda create, in a new environment, with a Python that the packages

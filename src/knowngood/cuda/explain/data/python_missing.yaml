@@ -20,6 +20,7 @@
       --no-build-isolation on its source (often a git submodule), or install its wheel for your torch.
     '(?:{thrown})using .*requires (?:the latest version of )?\w+. .pip install (?:-U )?.?(?P<package>[\w-]+)|(?P<package>peft) backend is required': >-
       Run: pip install -U $package. Then restart a running notebook.
+    'NameError. name .selective_scan_cuda_(?:core|oflex)': 'The code hid a failed import. Install the project''s own kernels: pip install --no-build-isolation ./kernels/selective_scan.'
     'NameError. name .(?:selective_scan|mamba_inner)_\w+. is not defined': 'The code hid a failed import. Install causal-conv1d and mamba-ssm, each with pip install --no-build-isolation.'
     'NoneType. object has no attribute .causal_conv1d_': 'Install causal-conv1d, then reinstall mamba-ssm, each with pip install --no-build-isolation.'
     'no module named .?paddle(?:[''"]|$)': 'Run: pip install paddlepaddle-gpu.'
@@ -54,6 +55,10 @@
   hedges: *optional
   unless: |
     named .(?:{own-module})['"]
+  packages:
+    '.*no module named .(?P<name>\w+)': >-
+      $failed imports $name, which is not installed. Run: python -m pip install $name. If pip knows it by
+      another name, the instructions of $failed give that.
   cases:
     '^ModuleNotFoundError. no module named .(?P<name>[a-z]\w+)[''"]$': >-
       Install the package that has $name, with the Python that runs the program (python -m pip install);
@@ -80,7 +85,7 @@
     '^ModuleNotFoundError. no module named .(?P<name>[a-z]\w+)\.(?P<part>[\w.]+)[''"]$': >-
       Python finds something called $name, but no $part in it: an empty git submodule, a namesake from PyPI,
       or another release. Run git submodule update --init --recursive, and install $name as the project's
-      instructions say, in the release that it pins.
+      instructions say, in the release that it pins; or upgrade it, if the code is the newer.
 
 # A program's own words for a failed import.
 - id: install-demanded

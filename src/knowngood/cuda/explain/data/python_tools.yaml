@@ -79,7 +79,8 @@
       python$python-devel.
     'dll load failed (?:while importing )?(?:onnxruntime_pybind11\w*|libtriton|cuda_utils|__triton_launcher|cv2|onnx_cpp2py_export)': >-
       Install or update Microsoft's Visual C++ Redistributable (x64), then reinstall the package. For
-      Triton, also delete the .triton\cache folder; for onnx, install onnx==1.16.1.
+      Triton, also delete the .triton\cache folder; for onnx, install onnx==1.16.1. An older release
+      ("onnxruntime<1.21") does with an older Redistributable.
     'cannot open file .python3\d+\.lib': >-
       This Python has no libs and include folders, as embedded ones do not. Copy them from a full
       installation of the same version.
@@ -88,7 +89,7 @@
       with opencv-python-headless.
     'cannot find command .git[''"]|bad git executable': 'Install Git and put it on PATH: apt install git.'
     'git-lfs:? (?:command )?not found': 'The repository keeps files in Git LFS. Run: apt install git-lfs. Or skip them: GIT_LFS_SKIP_SMUDGE=1.'
-    'library not loaded. \S*libomp\.dylib': 'Run: brew install libomp.'
+    'library not loaded. \S*libomp\.dylib|libxgboost\.dylib\) could not be loaded': 'Run: brew install libomp.'
     'failed to find libmagic': 'Run: apt install libmagic1. On a Mac, brew install libmagic; on Windows, pip install python-magic-bin.'
     'no module named .?ensurepip|because ensurepip is not available': 'Run: apt install python$python-venv. Or make the environment with uv venv.'
     'no module named ._?tkinter[''"]': 'This Python has no Tk. Run: apt install python3-tk. On a Mac, brew install python-tk.'
@@ -243,8 +244,10 @@
     the (?:current|requested) python version \(.*\) does not satisfy
     ha(?:s|ve) no wheels with a matching python (?:abi|version|implementation) tag
     python interpreter version \([\d.]+\) is newer than pyo3.s maximum
-    (?:dynamo|torch\.compile) is not supported on python|python [\d.]+\+? not yet supported for torch\.compile
   cases:
+    '(?:dynamo|torch\.compile) is not supported on python|python [\d.]+\+? not yet supported for torch\.compile': >-
+      This torch cannot compile on so new a Python. Upgrade torch, use an older Python, or do without
+      torch.compile.
     'requires a different python. \S+ not in .(?P<allowed>[^''\n]+)': >-
       Make a new environment with a Python that the package supports: conda create -n NAME "python$allowed".
     'no wheels with a matching python \w+ tag \(e\.g\., .cp3(?P<minor>\d+)': >-
@@ -273,7 +276,7 @@
     'mutable default .* for field \w+ is not allowed. use default_factory': >-
       Python 3.11 refuses this default. Use Python 3.10, upgrade the package (often fairseq or
       hydra-core), or give the field a default_factory.
-    'unsupported operand type\(s\) for \|. .(?:type|types\.GenericAlias|_\w*GenericAlias). and|[''"](?:type|ABCMeta). object is not subscriptable': >-
+    'unsupported operand type\(s\) for \|. .(?:type|types\.GenericAlias|_\w*GenericAlias|\w*Meta(?:class)?|_SpecialForm). and|[''"](?:type|ABCMeta). object is not subscriptable': >-
       The code is written for a newer Python. Use Python 3.11 or newer, or an older release of the
       package.
     'failed to load pytorch c extensions': >-

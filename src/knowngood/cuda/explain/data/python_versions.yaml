@@ -190,10 +190,28 @@
     because these package versions have conflicting dependencies|ResolutionImpossible
     the conflict is caused by. |\d\w* depends on [\w-]+[<>=]\S+ \S+\x20?\S* depends on [\w-]+[<>=]
   fix: >-
-    The requirements contradict each other. Loosen or change one of the pins that pip lists under
+    The requirements contradict each other. Remove or change one of the pins that pip lists under
     "The conflict is caused by".
   fixes:
     'fairseq|omegaconf': 'pip 24.1 refuses the old omegaconf that fairseq needs. Run: pip install "pip<24.1", on Python 3.10 or older. Then install again.'
+    'cannot install .* and (?P<name>[a-z][\w.-]*)[<>=~]': >-
+      The requirements contradict each other. Remove the pin on $name, or change it to fit what pip lists
+      under "The conflict is caused by".
+
+- id: pin-contradicted
+  cause: package-conflict
+  rank: 48
+  weight: fatal
+  cleared_by: [built]
+  cases:
+    'the user requested (?P<pin>[\w.-]+[<>=~!][\w.,<>=!*+]+)\s (?P<other>[\w.-]+(?:\[[\w,-]+\])?\x20\d\S*)\x20depends on (?P<needed>[\w.-]+[<>=~!][\w.,<>=!*+]+(?:\x20and\x20[<>=!][\w.,<>=!*]+)?)': >-
+      $other needs $needed, and you pin $pin. Change that pin to fit, or remove it; or choose a release
+      of the other that takes yours.
+  not_with: [old-omegaconf]
+
+- id: old-omegaconf
+  match: |
+    fairseq \S+ depends on omegaconf
 
 - id: packages-drifted
   cause: package-conflict

@@ -183,7 +183,7 @@
     (?:intrin|arm_neon|floatn|floatn-common|mathcalls|math-vector)\.h\(\d+\). error
     /usr/include/(?:\w+-linux-gnu/)?(?:(?:bits|sys)/[\w-]+|stdlib|stdio|string|math|wchar)\.h\(\d+\). error
   cases:
-    'exception specifi.*\b(?:(?:sin)?cospi|sinpi|rsqrt)|\b(?:(?:sin)?cospi|sinpi|rsqrt).*different exception specifi': >-
+    'mathcalls\.h\S* error. exception(?: specifi|$)|exception specifi.*\b(?:(?:sin)?cospi|sinpi|rsqrt)|\b(?:(?:sin)?cospi|sinpi|rsqrt).*different exception specifi': >-
       glibc 2.41 and newer declare functions that this toolkit declares too, whatever the compiler. Use
       a newer CUDA, or add noexcept(true) to them in the toolkit's crt/math_functions.h.
   unless: |
