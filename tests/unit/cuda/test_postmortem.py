@@ -91,8 +91,10 @@ def test_an_unmet_requirement_comes_before_age(env, explain):
 def test_a_little_known_package_is_dated_by_its_builder(env, explain):
     env.add("pandas", "2.3.3")
     add_otter(env, "bdist_wheel (0.40.0)", "pandas")
-    fix = explain(*IN_OTTER, error=SURPRISE)["fix"]
-    assert fix.startswith("sea-otter 2.0 is from about 2023-08, a year or more before pandas 2.3.3")
+    found = explain(*IN_OTTER, error=SURPRISE)
+    assert found["cause"] is None, "pandas is not in the traceback, so it is only a suspect"
+    fix = found["notes"][-1]
+    assert "sea-otter 2.0 is from about 2023-08, a year or more before pandas 2.3.3" in fix
     assert "--exclude-newer 2023-08-12 --exclude-newer-package sea-otter=false sea-otter==2" in fix
 
 
@@ -104,7 +106,7 @@ def test_a_guess_of_age_needs_grounds(env, explain, builder, needs):
     env.add("pandas", "2.3.3")
     env.add("tqdm", "4.67.1")
     add_otter(env, builder, needs)
-    assert explain(*IN_OTTER, error=SURPRISE)["cause"] is None
+    assert "sea-otter" not in str(explain(*IN_OTTER, error=SURPRISE))
 
 
 def test_a_pin_takes_along_what_refuses_it(env, explain):

@@ -31,7 +31,8 @@ def explain(pieces: Iterable[str], setup: Setup, cuda: str | None = None) -> Exp
     found = studied.explanation
     if studied.line is not None:
         found = _of_the_packages(found, studied.line, setup)
-    found = replace(found, fix=found.fix and _PIP.sub(lambda _: f"{setup.pip} ", found.fix))
+    fix, *notes = (_PIP.sub(lambda _: f"{setup.pip} ", x) for x in (found.fix or "", *found.notes))
+    found = replace(found, fix=fix or None, notes=tuple(notes))
     return _with_findings(found, diagnosis)
 
 
@@ -60,6 +61,9 @@ def _of_the_packages(found: Explanation, line: Line, setup: Setup) -> Explanatio
         return replace(found, fix=_with_room(found.fix, setup), notes=(*afresh, *notes))
     if gap is None or (not found.cause and conflicts.is_vouched_for(gap, setup)):
         return found
+    if not (found.cause or gap.is_seen):  # a wrong argument to an old package looks just the same
+        perhaps = f"If the call is right, suspect age. {_closing(gap)}"
+        return replace(found, notes=(*found.notes, perhaps))
     notes = (
         (f"From the log alone: {found.fix}", *notes) if found.fix else (judging.LIKELIEST, *notes)
     )

@@ -118,7 +118,7 @@ well-known: |
   tensorrt(?:_llm)?|sentence_transformers|ctranslate2|faster_whisper|gym(?:nasium)?|unsloth_zoo|torchcodec
 # Others, as a demand for a release names them.
 also-known: |
-  flash.attn|flash.attention|sageattention|torchcodec|protobuf|datasets|safetensors|pillow|opencv|h5py
+  flash.attn|flash.?attention|sageattention|torchcodec|protobuf|datasets|safetensors|pillow|opencv|h5py
   tensorboard|sentence.transformers|auto.?(?:gptq|awq)|scikit.learn|huggingface.hub
   insightface|einops|omegaconf|tiktoken|sentencepiece|open3d|fastapi|starlette|sgl.kernel
 # Names that projects give to their own modules.

@@ -23,9 +23,10 @@
     generated on an incompatible device|target gpu sm \d+ is not supported
     running kernels compiled for compute capability.*(?:not supported|incompatible)
     does not include support for the cuda architecture of
+    assertion (?:failed|error).*unsupported sm\b
     not built to work with the selected device|(?:built|compiled) for sm_?\d+\w?,? but (?:the |this |your )?(?:device|gpu)
   fixes:
-    'not supported by this tensorrt': &tensorrt >-
+    'not supported by this tensorrt|unsupported sm\b': &tensorrt >-
       This TensorRT does not know the GPU. Install a newer one (8.5 for RTX 40, 10.8 for RTX 50), or 8.6
       for a GTX 10 card, and build the engine again.
     'flash-attention.hopper': &no-xformers >-

@@ -62,6 +62,9 @@
       The host's driver does not answer. Under WSL, update Windows, WSL (wsl --update), Docker Desktop
       and the Windows NVIDIA driver. On Linux, reinstall the driver and reboot.
     'cuda error. unknown error|/proc/driver/nvidia.*no such file': 'The driver has changed, or the host was suspended. Restart Docker, or reboot.'
+    'ldcache error': >-
+      The container toolkit could not run the host's ldconfig. Upgrade the toolkit, or use CDI in place of
+      its hook: nvidia-ctk cdi generate, then --device nvidia.com/gpu=all.
     'persistenced/socket': 'Run: sudo systemctl restart nvidia-persistenced. If the driver was just updated, reboot.'
     'unresolvable cdi|from cdi': 'Run: sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml. It comes with the NVIDIA Container Toolkit. With no NVIDIA GPU, leave out --gpus.'
     'unknown (?:or invalid )?runtime': >-

@@ -9,7 +9,7 @@
     (?:requires?|needs?|expected|supports?)\b.*(?:[<>=]= ?v?\d|\d\+|\d {or-newer}|\d or (?:less|lower|older)|at least|(?:latest|newer) version)
     (?:upgrade|update|downgrade)\b|too (?:old|low|new)|not new enough|outdated
     (?:incompatible|unsupported|wrong) \w* version|version.*(?:is required|incompatible|not compatible|not supported|must be)
-    minimum (?:required|supported) version|\w[<>]=?\d[\d.]*\W* is required
+    maximum version [\d.]+ is supported|minimum (?:required|supported) version|\w[<>]=?\d[\d.]*\W* is required
     pip install (?:-U|--upgrade|.?[\w-]+[<>=]=)|is not supported yet in|requirement (?:is )?not satisfied
   besides: |
     ^(?:E\s+)?(?:[\w.]*(?:Import|Runtime|Value|Assertion|Environment|OS|Version\w*|ModuleNotFound)Error|Exception):|^requires \S+ version.*but got

@@ -12,7 +12,7 @@
     'no module named .?triton(?:[''"]|$)|cannot find a working triton installation': >-
       Run: pip install triton (on Windows, pip install triton-windows), in the release for your torch. Or
       turn off what needs it (torch.compile, SageAttention).
-    'no module named .?flash_attn(?:[''"]|$)|flash.attn\S* seems to be not installed|not found in your environment. flash_attn': >-
+    'no module named .?flash_attn(?:[''"]|$)|NameError. name ._?flash_attn_\w+. is not defined|flash.attn\S* seems to be not installed|not found in your environment. flash_attn': >-
       Run: pip install flash-attn --no-build-isolation, or install its wheel for your torch and CUDA. Or
       do without it: attn_implementation="sdpa".
     'no module named .?(?P<package>diff_gaussian_rasterization|simple_knn|pytorch3d|tinycudann|nvdiffrast|apex|mamba_ssm|causal_conv1d)(?:[''"]|$)|{raised}.*please install (?P<package>apex) from': >-

@@ -226,6 +226,7 @@
   cleared_by: [built]
   match: |
     {raised}.*(?:without torch installed|(?:py)?torch (?:must be|needs to be|is not|not) installed.*(?:before|first|build)|install (?:py)?torch (?:first|before))
+    depends on .torch., but doesn.t declare it as a build dependency
     you (?:run|use) .?pip install.? with --no-build-isolation|{raised}.*(?:use|with|pass) .?--no-build-isolation
   fix: >-
     Install torch first, then run the same pip install with --no-build-isolation. For DeepSpeed on

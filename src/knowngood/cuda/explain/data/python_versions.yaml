@@ -27,6 +27,8 @@
     '{thrown}(?P<package>\w+)[\w.]* (?:size changed, may indicate|has the wrong size, try recompiling)': >-
       A compiled package was built against another $project. If $project was just replaced, restart a
       running notebook. Otherwise install the release that the other package needs, or upgrade both.
+    '{thrown}(?P<package>\w+)[\w.]* does not export expected c (?:function|variable)': >-
+      Two compiled parts of $project, or of what uses it, are of different releases. Upgrade them together.
     'the _imaging extension was built for another version': >-
       Two releases of Pillow are mixed. Restart a running notebook; if it stays, run: pip install
       --force-reinstall pillow.
@@ -60,6 +62,9 @@
     'feature type .\w+. not found. available feature types': 'A newer datasets wrote this data or its cache. Run: pip install -U datasets. Or delete the cache.'
     '.Loader. object has no attribute .max_depth': 'Run: pip install "ruamel.yaml<0.19". Or upgrade hyperpyyaml.'
     'cannot interpret .<StringDtype\(.*as a data type': 'pandas 3 holds text in a type of its own. Run: pip install "pandas<3". Or test for text with pandas.api.types.is_string_dtype.'
+    'object has no attribute .__sklearn_tags__': 'An estimator is older than scikit-learn 1.6. Run: pip install "scikit-learn<1.6". Or upgrade its package.'
+    'ValueError.*is no longer supported for offsets': 'pandas 3 dropped this name for a frequency. Use the new one, or run: pip install "pandas<3".'
+    'this program requires version [\d.]+ of the protocol buffer runtime': 'Two packages bring their own protobuf. Import TensorFlow first, or upgrade the other.'
     'is not a valid Sentinel': 'ray does not suit this click. Run: pip install "click<8.3". Or upgrade ray.'
     '.FieldDescriptor. object has no attribute': 'A package does not suit this protobuf, which is most often too new. Run: pip install "protobuf<4". Or upgrade that package.'
     'unsupported onnx opset version': 'torch is too old for this opset. Export with a lower one, or upgrade torch.'
@@ -256,6 +261,7 @@
     'rsl_rl.(?:runners|algorithms|utils).{lines-on}.*(?:Key|Value)Error': >-
       The script or its config is for another rsl_rl. Install the release that the project pins: pip
       install rsl-rl-lib==RELEASE.
+    'tied\w*\.keys\(\){lines-on}.*AttributeError. .list. object has no attribute .keys': 'The model''s code is for transformers 4. Run: pip install "transformers<5".'
     '\.decode\(.utf-?8.\){lines-on}.*AttributeError. .str. object has no attribute .decode': 'Keras before 2.4 needs an older h5py. Run: pip install "h5py<3". In your own code, drop the decode().'
 
 - id: argument-not-in-release

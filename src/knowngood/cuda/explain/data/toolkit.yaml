@@ -63,7 +63,7 @@
       none, install the CUDA toolkit (in Docker, use a devel image).
     'cudnn\w*\.h|\bCUDNN_|find cudnn': >-
       Install cuDNN with its headers (apt install libcudnn9-dev-cuda-12, or conda install cudnn), and
-      name its folder with CUDNN_ROOT or CPATH.
+      name its folder with CUDNN_HOME (for torch), CUDNN_ROOT or CPATH.
     '\.(?:h|cuh|hpp)\b|nv/target': >-
       The compiler does not find the toolkit's headers. Set CUDA_HOME, and add its include folder to CPATH
       (with conda, $CONDA_PREFIX/targets/x86_64-linux/include) or link it where the build looks. If there
