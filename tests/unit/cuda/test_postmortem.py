@@ -119,6 +119,20 @@ def test_a_pin_takes_along_what_refuses_it(env, explain):
     assert 'PIP install "numpy<2" pandas xarray. Or' in explain(MINE, error=error)["fix"]
 
 
+@pytest.mark.parametrize("wanted", ["numpy>=1.*", "numpy=1.2"])
+def test_a_requirement_that_is_not_valid_is_passed_on(env, explain, wanted):
+    env.add("numpy", "2.3.4")
+    assert (
+        wanted in explain(error=f"error: numpy 2.3.4 is installed but {wanted} is required")["fix"]
+    )
+
+
+def test_a_pasted_list_keeps_the_logs_installer(explain, tmp_path):
+    (tmp_path / "list").write_text("numpy==2.3.4")
+    error = "uv run train.py\n\nAttributeError: module 'numpy' has no attribute 'bool8'"
+    assert "uv pip install" in explain(error=error, flags=("--env", str(tmp_path / "list")))["fix"]
+
+
 def test_jax_for_the_cpu_stays_so(env, explain):
     env.add("jax", "0.6.0")
     error = "ModuleNotFoundError: No module named 'jax.experimental.maps'"

@@ -169,8 +169,4 @@ def _unmet(setup: Setup, package: Package, needed: Requirement, present: Package
 
 
 def _needs(package: Package, setup: Setup) -> Iterator[Requirement]:
-    return needs(package, setup, lambda name: name in _PINNED_BY_THE_STACK or _is_stack(name))
-
-
-def _is_stack(name: str) -> bool:
-    return bool(_STACK.fullmatch(name))
+    return needs(package, setup, lambda n: n in _PINNED_BY_THE_STACK or bool(_STACK.fullmatch(n)))

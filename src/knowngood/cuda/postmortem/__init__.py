@@ -31,9 +31,13 @@ def explain(pieces: Iterable[str], setup: Setup, cuda: str | None = None) -> Exp
     found = studied.explanation
     if studied.line is not None:
         found = _of_the_packages(found, studied.line, setup)
+    return _with_findings(_aimed(found, setup) if setup.is_whole else found, diagnosis)
+
+
+def _aimed(found: Explanation, setup: Setup) -> Explanation:
+    """With commands for this environment. A pasted list does not say how to reach it."""
     fix, *notes = (_PIP.sub(lambda _: f"{setup.pip} ", x) for x in (found.fix or "", *found.notes))
-    found = replace(found, fix=fix or None, notes=tuple(notes))
-    return _with_findings(found, diagnosis)
+    return replace(found, fix=fix or None, notes=tuple(notes))
 
 
 def _known(diagnosis: doctor.Diagnosis) -> dict[str, str | None]:

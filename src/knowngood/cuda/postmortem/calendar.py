@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from knowngood.cuda.doctor.setup import Package
 
@@ -41,7 +41,10 @@ def first_day(needed: Requirement) -> date | None:
 
 
 def newest(name: str, *, by: date = date.max, within: str = "") -> str | None:
-    allowed = SpecifierSet(within).filter(_releases(name))
+    try:
+        allowed = SpecifierSet(within).filter(_releases(name))
+    except InvalidSpecifier:  # a log may ask for one that is not valid today, such as >=1.*
+        return None
     return next((each for each in allowed if _releases(name)[each] <= by), None)
 
 

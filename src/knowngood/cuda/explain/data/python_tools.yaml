@@ -212,7 +212,7 @@
   cause: build-isolation
   rank: 12
   weight: hint
-  confirmed_by: [pip-build-failed]
+  confirmed_by: [pip-build-failed, isolated-build]
   not_with: [isolation-is-off]
   cleared_by: [built]
   cases:
