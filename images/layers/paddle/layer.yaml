@@ -1,7 +1,7 @@
 version: 1
 about: PaddlePaddle {{ release }}.
 framework: true
-aliases: [paddlepaddle]
+aliases: [paddlepaddle, paddlepaddle-gpu]
 from: interpreter
 python: "3.11"
 builds:

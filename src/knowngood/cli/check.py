@@ -87,6 +87,8 @@ def _unmixed(framework: str | None, cuda: str | None) -> tuple[str | None, str |
         framework, cuda = f"{(framework or 'torch').partition('=')[0]}=={found[1]}", found[2]
     elif found := re.search(r"\+(cu\d+)$", framework or ""):
         cuda = cuda or found[1]
+    elif found := re.fullmatch(r"(paddle.*)\.post(\d{3})", framework or ""):  # Paddle's spelling
+        framework, cuda = found[1], cuda or f"cu{found[2]}"
     return framework, cuda and compat.parse_cuda(cuda)
 
 

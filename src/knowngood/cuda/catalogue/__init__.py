@@ -133,10 +133,10 @@ def archs_of(
     return ()
 
 
-def older(framework: str, release: str) -> dict[str, tuple[str, ...]]:
-    """The GPU code of a release from before the catalogue, by CUDA version, newest first."""
+def unplanned(framework: str, release: str) -> dict[str, tuple[str, ...]]:
+    """By CUDA version, the GPU code of builds that no layer installs; empty where it is unknown."""
     last = f"{release}.99" if release.replace(".", "", 1).isdigit() else release  # 1.3 is 1.3.1
-    rows = _documented(framework, "older", last)
+    rows = _documented(framework, "unplanned", last)
     return {cuda: tuple(row["archs"].split()) for row in rows for cuda in row["cudas"].split()}
 
 

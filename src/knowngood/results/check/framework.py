@@ -1,7 +1,7 @@
 """A framework's builds on one GPU, judged by the planner so that `check` and `plan` agree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -43,7 +43,7 @@ class Judged:
     answer: compat.Answer
     release: str | None = None
     published: FrameworkBuild | None = None  # None where a layer makes the build
-    is_on_offer: bool = True  # not if it is older than the catalogue
+    is_on_offer: bool = True  # not if no layer installs it
 
     @property
     def is_promising(self) -> bool:
@@ -91,6 +91,8 @@ class Builds:
 
     def judge(self, cuda: str, release: str | None, source: str | None = None) -> Judged:
         judged = self._before_the_catalogue(cuda, release) or self._predict(cuda, release, source)
+        if judged.answer.cause == "no-framework-build":
+            judged = self._from_the_publisher(cuda, release) or judged
         if self._published is None:
             return judged
         return replace(judged, answer=evidence.weigh(judged.answer, self._published, release))
@@ -108,20 +110,30 @@ class Builds:
         if Version(release) >= Version(oldest):
             return None
         cudas = [row.cuda for row in rows if row.cuda and row.release == oldest]
-        known = catalogue.older(self.name, release)
+        known = catalogue.unplanned(self.name, release)
         is_complete = known and self.name in COMPILED_AHEAD
         tried = [*known] if is_complete else [*known, max(cudas, key=tables.version)]
         start = f"The catalogue starts at {self.name} {oldest}"
-        answers = [
-            self._older(each, release, known.get(each), start)
-            for each in ([cuda] if cuda else tried)
-        ]
+        cudas = [cuda] if cuda else tried
+        return self._best_unplanned(release, {each: known.get(each) for each in cudas}, start)
+
+    def _from_the_publisher(self, cuda: str | None, release: str | None) -> Judged | None:
+        """Of a framework that has no catalogue, a build that no layer makes."""
+        known = catalogue.unplanned(self.name, release) if release and not self._rows else {}
+        asked = {each: archs or None for each, archs in known.items() if cuda in (None, each)}
+        start = "No layer makes this build"
+        return self._best_unplanned(release, asked, start) if release and asked else None
+
+    def _best_unplanned(
+        self, release: str, archs: Mapping[str, tuple[str, ...] | None], start: str
+    ) -> Judged:
+        answers = [self._unplanned(cuda, release, code, start) for cuda, code in archs.items()]
         ranked = (
             each for verdict in (WORKS, DEPENDS) for each in answers if each.verdict == verdict
         )
         return Judged(next(ranked, answers[-1]), release, is_on_offer=False)
 
-    def _older(
+    def _unplanned(
         self, cuda: str, release: str, archs: tuple[str, ...] | None, start: str
     ) -> compat.Answer:
         gpu = compat.parse_gpu(self._question.gpu)
@@ -132,7 +144,8 @@ class Builds:
             return self._failure(cuda, "no-framework-build", reason)
         answer = self.model(cuda, archs, release=release)
         if not archs and answer.verdict != FAILS:
-            return replace(_unless_it_holds(answer, gpu), reason=f"{start}.")
+            reason = f"{self.name} {release} for CUDA {cuda}: {start}, so `plan` has no image."
+            return replace(_unless_it_holds(answer, gpu), reason=reason)
         if answer.verdict == WORKS and not has_code:
             answer = _unless_it_holds(answer, gpu)
         elif answer.verdict == WORKS and not is_targeted:
@@ -154,8 +167,9 @@ class Builds:
         }
 
     def _no_build(self) -> Judged:
-        if older := self._before_the_catalogue(None, self.release):
-            return older
+        older = self._before_the_catalogue(None, self.release)
+        if unplanned := older or self._from_the_publisher(None, self.release):
+            return unplanned
         asked = self._question
         name = f"{self.name} {self.release}" if self.release else self.name
         driver = f" with driver {asked.driver}" if asked.driver else ""

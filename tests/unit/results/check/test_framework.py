@@ -183,7 +183,7 @@ def test_evidence_outranks_prediction(check, tmp_path, arguments, revoked, verdi
 @pytest.mark.parametrize(
     ("arguments", "warns"),
     [
-        ("--framework paddle==3.2.0 --cuda 12.9", True),
+        ("--framework paddle==3.2.0 --cuda 12.8", True),
         ("--framework paddle", True),
         ("--framework torch==2.5.1", False),
     ],
@@ -192,3 +192,20 @@ def test_a_build_that_only_the_layers_lack_is_not_said_not_to_exist(check, argum
     answer = check(f"--gpu RTX5070 {arguments}")
     assert answer["cause"] == "no-framework-build"
     assert any("from elsewhere" in each for each in answer["warnings"]) == warns
+
+
+@pytest.mark.parametrize(
+    ("arguments", "verdict", "cuda"),
+    [
+        ("--gpu T4 --framework paddle==2.3.2", "works", "10.2"),
+        ("--gpu GTX1080 --framework paddle==2.5.2 --cuda 11.8", "fails", "11.8"),
+        ("--gpu RTX3090 --framework paddlepaddle-gpu==2.5.2.post117", "depends", "11.7"),
+        ("--gpu RTX5070 --framework paddle==3.2.0 --cuda 12.9", "depends", "12.9"),
+        ("--gpu RTX5070 --framework paddle==3.2.0 --cuda 12.6", "fails", "12.6"),
+    ],
+)
+def test_a_published_paddle_is_judged_though_no_layer_makes_it(check, arguments, verdict, cuda):
+    answer = check(arguments)
+    assert answer["verdict"] == verdict
+    assert f"for CUDA {cuda}" in answer["reason"] or "cannot compile" in answer["reason"]
+    assert ("`plan` has no image" in str(answer)) == (verdict != "fails")
