@@ -45,8 +45,9 @@ _SOFTWARE = {
     ),
     "ptx-too-new": Cause(
         "the driver, or ptxas, cannot compile this PTX",
-        "Update the driver to the one issued with the toolkit that wrote the PTX, or rebuild with "
-        "machine code for this GPU so that no PTX is compiled at run time.",
+        "Update the driver to the one issued with the toolkit that wrote the PTX. Or install the "
+        "toolkit, or the package's build, for the CUDA version that nvidia-smi shows; or rebuild "
+        "with machine code for this GPU so that no PTX is compiled at run time.",
     ),
     "missing-library": Cause(
         "a CUDA, cuDNN or NVRTC library, or another part of the toolkit, is not found",
@@ -54,7 +55,8 @@ _SOFTWARE = {
         "on Windows), or install a framework build that brings its own libraries.",
     ),
     "library-version-mismatch": Cause(
-        "compiled code meets another CUDA, cuDNN or torch than it was built for",
+        "code meets another CUDA, cuDNN or torch than it was compiled for, or another CUDA than "
+        "it was written for",
         "Install the versions that the framework was built with, take other copies off "
         "LD_LIBRARY_PATH, and rebuild compiled extensions against what is installed.",
     ),
@@ -95,6 +97,10 @@ _PYTHON = {
         "Install the releases that the code was written for: those that it pins, or else those of "
         "its time (uv pip install --exclude-newer DATE).",
     ),
+    "install-refused": Cause(
+        "the installer may not change this environment, or use this channel",
+        "Install into an environment of your own: python -m venv .venv.",
+    ),
     "python-unsupported": Cause(
         "a package does not support, or has no wheel for, this Python or platform",
         "Make a new environment with a Python that the package supports.",
@@ -131,7 +137,7 @@ _DRIVER = {
         "Look for Xid lines in the host's dmesg, then reset or replace the GPU.",
     ),
     "nccl-error": Cause(
-        "NCCL could not connect the GPUs or the nodes",
+        "NCCL, Gloo or the launcher could not connect the GPUs or the nodes",
         "Run again with NCCL_DEBUG=INFO and read the first WARN. Check NCCL_SOCKET_IFNAME and the "
         "firewall; NCCL_P2P_DISABLE=1 and NCCL_IB_DISABLE=1 tell which transport is at fault.",
     ),
@@ -141,13 +147,18 @@ _MEMORY = {
     "gpu-out-of-memory": Cause(
         "the GPU ran out of memory",
         "Lower the batch size, resolution or sequence length; use half precision, gradient "
-        "checkpointing, or a smaller, quantised or offloaded model; and check with nvidia-smi that "
-        "no other process holds the GPU's memory.",
+        "checkpointing, or a smaller, quantised or offloaded model; evaluate under "
+        "torch.no_grad(); and check with nvidia-smi that no other process holds the GPU's memory.",
+    ),
+    "too-many-files-or-threads": Cause(
+        "the process reached its limit of open files or threads",
+        "Raise the limit (ulimit -n, ulimit -u), or use fewer data-loader workers.",
     ),
     "host-out-of-memory": Cause(
         "the machine, container or job ran out of main memory",
-        "Raise the limit (gate.memory, docker --memory, sbatch --mem), or use fewer data-loader "
-        "workers and hold less data in memory.",
+        "Raise the limit (gate.memory, docker --memory, sbatch --mem) or add swap (on Windows, "
+        "enlarge the page file). Or use fewer data-loader workers, and hold or offload less in "
+        "main memory.",
     ),
     "shared-memory-too-small": Cause(
         "/dev/shm is too small for the data loaders or NCCL",
@@ -238,6 +249,11 @@ _HARNESS = {
     "network-error": Cause(
         "a download or a connection failed",
         "Check the network, proxy, mirror and certificate settings, then try again.",
+    ),
+    "damaged-file": Cause(
+        "a downloaded model, package or archive is cut short, or is something else",
+        "Most often the download or the save was cut short. Check that the disk has room, delete "
+        "the file, from the cache too, and download it again.",
     ),
     "package-vanished": Cause(
         "a package, version or image is not on offer, for any Python",

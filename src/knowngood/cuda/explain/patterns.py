@@ -31,11 +31,16 @@ def any_of(patterns: Iterable[str], *, capture: bool = False) -> re2._Regexp[byt
     return re2.compile(_translate(union), _options(capture=capture))
 
 
+def ways(pattern: str) -> list[str]:
+    """Its outermost alternatives."""
+    return _split(pattern, "|")
+
+
 def groups(pattern: str, text: str) -> dict[str, str] | None:
     """What the named groups hold, or None if the pattern does not match."""
     # One by one, because alternatives may use the same name.
-    ways = (any_of([each], capture=True) for each in _split(pattern, "|"))
-    found = next(filter(None, (way.search(text.encode()) for way in ways)), None)
+    compiled = (any_of([each], capture=True) for each in ways(pattern))
+    found = next(filter(None, (way.search(text.encode()) for way in compiled)), None)
     if found is None:
         return None
     named: dict[Any, Any] = found.groupdict()
@@ -54,7 +59,7 @@ class Sieve:
             [
                 {numbers.setdefault(piece, len(numbers)) for piece in _split(alternative, ".*")}
                 for pattern in group
-                for alternative in _split(pattern, "|")
+                for alternative in ways(pattern)
             ]
             for group in groups
         ]
@@ -65,7 +70,7 @@ class Sieve:
 
     def sift(self, data: bytes) -> list[int]:
         found = set(cast("list[int] | None", self._set.Match(data)) or ())
-        return [index for index, ways in enumerate(self._ways) if any(map(found.issuperset, ways))]
+        return [index for index, each in enumerate(self._ways) if any(map(found.issuperset, each))]
 
 
 def _split(pattern: str, separator: str) -> list[str]:

@@ -10,10 +10,14 @@ from typing import Any
 
 import re2
 
-from knowngood.cuda.explain import drift, patterns, projects, standard_library
+from knowngood.cuda.explain import drift, patterns, projects, standard_library, toolkit_names
 from knowngood.cuda.explain.lines import Line
 
-_TRACERS = {"packages": drift.advice, "python": standard_library.advice}
+_TRACERS = {
+    "packages": drift.advice,
+    "python": standard_library.advice,
+    "toolkit": toolkit_names.advice,
+}
 _PATTERN_KEYS = ("match", "besides", "unless", "hedges")
 # The ways in which wrappers print a CUDA error's number, which stands in for the %s.
 _CODE_PATTERNS = (
@@ -81,7 +85,8 @@ class Rule:
     @property
     def unanchored(self) -> list[str]:
         """The patterns for a block, where lines still have their prefixes."""
-        return [pattern.removeprefix("^") for pattern in self.match]
+        ways = (way for pattern in self.match for way in patterns.ways(pattern))
+        return [way.removeprefix("^\\W*").removeprefix("^") for way in ways]
 
     @cached_property
     def finder(self) -> re2._Regexp[bytes]:

@@ -48,6 +48,8 @@ def test_dynet_prints_the_runtime_before_the_driver():
             "--dynet-mem 9000",
         ),
         ([INSUFFICIENT], "no driver at all"),
+        (["ImportError: No module named numpy"], "pip install numpy"),
+        (["Package cairo was not found in the pkg-config search path"], "package of cairo"),
         ([">>> torch.cuda.is_available()", "False"], "CPU build"),
         (["Outdated cuDNN installation found."], "newer cuDNN"),
         (["#2 0x01 in paddle::GruStepLayer::forward (this=0x1)"], "--parallel_nn"),
@@ -296,3 +298,36 @@ def test_a_nightly_does_not_come_from_git():
 )
 def test_the_fix_is_the_lines_own(line, words):
     assert words in explain_lines([line]).fix
+
+
+@pytest.mark.parametrize(
+    ("lines", "words", "wrong"),
+    [
+        (
+            ["#error You're trying to build PyTorch with a too old version of GCC."],
+            "newer",
+            "older",
+        ),
+        (["Gloo connectFullMesh failed: timed out connecting"], "GLOO_SOCKET_IFNAME", "pip"),
+        (
+            ["ValueError: This CTranslate2 package was not compiled with CUDA support"],
+            "cpu",
+            "FORCE",
+        ),
+        (["ERROR: Cannot uninstall otter 1.4, RECORD file not found."], "installed otter", "$"),
+        (
+            [
+                "The conflict is caused by:",
+                "    The user requested river==2.0",
+                "    otter 1.0 depends on river>=1.5",
+                "    beaver 3.0 depends on river==1.9",
+                "ERROR: ResolutionImpossible",
+            ],
+            "contradict",
+            "otter",
+        ),
+    ],
+)
+def test_the_fix_is_not_a_neighbouring_faults(lines, words, wrong):
+    assert words in fix(*lines)
+    assert wrong not in fix(*lines)

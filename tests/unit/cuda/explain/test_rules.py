@@ -61,3 +61,9 @@ def test_no_key_hides_an_earlier_one(path):
             keys = [key.value for key, _ in node.value]
             assert [key for key in keys if keys.count(key) > 1] == []
             nodes += [value for _, value in node.value]
+
+
+def test_no_optional_quote_eats_the_first_letter_of_a_name():
+    held = [pattern for rule in RULES for pattern, _ in (*rule.fixes, *rule.packages)]
+    held += [pattern for rule in RULES for pattern in rule.match]
+    assert [each for each in held if re.search(r"(?<!\\)\.\?\(\?P<", each)] == []

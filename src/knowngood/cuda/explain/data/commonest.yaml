@@ -71,7 +71,8 @@
   cases:
     '\b(?P<name>\w*(?:fwd|bwd)\w*|rasterize_\w+)\(\). incompatible function arguments': >-
       The compiled package that holds $name is of another release than the Python that calls it.
-      Uninstall it, then install the release or the fork that the project pins.
+      Uninstall it, then install the release or the fork that the project pins. causal-conv1d and mamba-ssm
+      go in pairs, such as 1.1.1 of both.
 
 - id: cuda-unknown-error
   cause: no-gpu-visible

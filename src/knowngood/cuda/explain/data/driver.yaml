@@ -78,11 +78,11 @@
     unsatisfied condition. (?:cuda|driver) ?>=
     requirement error. unsatisfied condition. (?:brand|driver)
     not supported in the installed cuda driver
-    CallRequiresNewerDriver|CALL_REQUIRES_NEWER_DRIVER
+    likely using older driver|CallRequiresNewerDriver|CALL_REQUIRES_NEWER_DRIVER
     was built for nvidia driver release [\d.]+ or later
     libcuda\.so[.\d]*. undefined symbol. cu
     undefined symbol. (?-i:cu(?:Get|Launch|Device|Mem|Tensor|Module|Library|Func|Ctx|Stream)\w+)
-    minimum required nvidia driver.*is \d+
+    minimum required nvidia driver.*is \d+|nvidia (?:gpu )?driver version is not supported\. required
     installed (?:nvidia |cuda )?driver.*(?:does not support|is not compatible with|is incompatible with) (?:this |the )?(?:version of )?cuda
     please (?:update|upgrade) (?:your |the )?(?:nvidia |gpu |cuda |graphics )+drivers? to
     cuda driver v?[\d.]+ is (?:not compatible|incompatible) with
@@ -138,3 +138,19 @@
     gpu requires reset
     unable to determine the device handle for gpu.*unknown error
     over nvlink or a hardware error|cudaErrorContained
+
+- id: driver-newer-than-warp
+  cause: library-version-mismatch
+  rank: 89
+  cases:
+    'warp cuda error.*cuDeviceGetUuid': >-
+      This Warp is too old for driver 580. Run: pip install -U warp-lang. If a program bundles it, as Isaac Sim
+      does, upgrade that, or go back to driver 570.
+
+- id: driver-older-than-triton
+  cause: driver-too-old
+  rank: 66
+  cases:
+    'triton error.*device kernel image is invalid': >-
+      Triton's ptxas is newer than the driver. Update the driver, install an older Triton or the torch build for
+      an older CUDA, or set TRITON_PTXAS_PATH to the ptxas of a toolkit that the driver knows.

@@ -12,6 +12,11 @@
   fix: >-
     The extension is written for another torch. Install the torch that its instructions name, or
     take a release or branch of it that is made for yours; then delete build/ and build again.
+  cases:
+    '\bTHC/THC\w*\.(?:h|cuh).?:? {no-such-file}': >-
+      torch 1.11 removed the THC headers. Install torch 1.10 or older, or port the extension to ATen
+      (<ATen/cuda/CUDAContext.h>, C10_CUDA_CHECK, at::ceil_div).
+    'PyArray_Descr.* has no member named': 'The code is for NumPy 1. Run: pip install "numpy<2". Then build with --no-build-isolation; or take a newer release.'
 
 - id: extension-for-another-python
   cause: python-unsupported
@@ -24,26 +29,6 @@
   fix: >-
     This release has no wheel for this Python, and its C code is too old to build for it. Use an older
     Python (3.10 or 3.11), or a newer release of the package.
-
-- id: header-not-included
-  cause: host-compiler-unsupported
-  rank: 25
-  cleared_by: [built]
-  cases:
-    'error.*\bFLT_MAX.? {undeclared}': >-
-      Newer toolkits no longer include <cfloat> in passing. Add #include <float.h> to that file.
-    'error.*(?:\bu?int(?:8|16|32|64|ptr)_t.? (?:in namespace .std. )?(?:{undeclared}|is not a member)|has no member .u?int(?:8|16|32|64|ptr)_t)': >-
-      GCC 13 no longer includes <cstdint> in passing. Add #include <cstdint> to that file, or build
-      with GCC 12 or older.
-
-- id: standard-too-old
-  cause: host-compiler-unsupported
-  rank: 28
-  cleared_by: [built]
-  cases:
-    'error.*(?:c\+\+\d\d or later compatible compiler is required|you need c\+\+\d\d to compile)': >-
-      This torch needs a newer C++ standard. Change -std=c++NN in setup.py (or CMAKE_CXX_STANDARD) to
-      the one that the line names, with GCC 9 or newer; or install the torch that the code is for.
 
 - id: build-tool-too-old
   cause: missing-compiler
@@ -95,7 +80,7 @@
   confirmed_by: [isolated-build, wheel-build-failed]
   cleared_by: [built]
   cases:
-    'fatal error(?: C1083)?. (?:cannot open include file. )?.?(?P<file>[\w/.+-]+\.h(?:pp)?).?:? (?:{no-such-file}|file not found)': >-
+    'fatal error(?: C1083)?. (?:cannot open include file. )?\W?(?P<file>[\w/.+-]+\.h(?:pp)?).?:? (?:{no-such-file}|file not found)': >-
       Install the development package that holds $file (apt-file search $file names it). If it is the
       project's own, run: git submodule update --init --recursive.
 
@@ -110,16 +95,17 @@
     '\bglm/[\w/]+\.hpp.?:? {no-such-file}': 'Run: git submodule update --init --recursive. Or apt install libglm-dev.'
     '\bcutlass/[\w/]+\.h(?:pp)?.?:? {no-such-file}': 'Run: git submodule update --init --recursive.'
     '\bnumpy/\w+\.h.?:? (?:{no-such-file}|file not found)': 'Add numpy.get_include() to the extension''s include_dirs, or to CFLAGS after -I.'
-    'fatal error. .?(?P<file>(?:ffi|zlib|jpeglib|png|hdf5|lzma|sqlite3|(?:openssl|boost|X11|alsa|libav\w+|opencv2|gflags|glog|infiniband)/[\w/]+)\.h(?:pp)?).?:? (?:{no-such-file}|file not found)': >-
+    'fatal error. \W?(?P<file>(?:ffi|zlib|jpeglib|png|hdf5|lzma|sqlite3|(?:openssl|boost|X11|alsa|libav\w+|opencv2|gflags|glog|infiniband)/[\w/]+)\.h(?:pp)?).?:? (?:{no-such-file}|file not found)': >-
       Install the development package that holds $file (apt-file search $file names it).
     '\bld(?:\.\w+)?. cannot find (?:-l|\S*/lib)(?P<name>[\w+-]+)': >-
       Install the development package of lib$name (apt-file search lib$name.so names it), or put its
       folder on LIBRARY_PATH. Conda's linker does not see the system's libraries.
-    'package .?(?P<name>[\w.+-]+).? was not found in the pkg-config search path': 'Install the development package of $name (apt-file search $name.pc names it).'
+    'package \W?(?P<name>[\w.+-]+).? was not found in the pkg-config search path': 'Install the development package of $name (apt-file search $name.pc names it).'
     'cmake error at.* .*could not find (?P<name>Boost|Open(?:CV|SSL|GL|EXR|MP)|BLAS|LAPACK|ZLIB|PNG|JPEG|X11|GLEW|MPI|HDF5|Protobuf) \(missing': >-
       CMake does not find $name. Install its development package (with apt, lib...-dev; or from conda-forge),
       or name its folder in CMAKE_PREFIX_PATH.
-    'unable to pre-compile async_io': 'Run: apt install libaio-dev. Or set DS_BUILD_AIO=0, as Windows needs.'
+    '\bfst/\w+\.h.?:? (?:{no-such-file}|file not found)': 'This pynini has no wheel here, and needs OpenFst to build. Run: conda install -c conda-forge pynini. Or, on Linux, take a newer release.'
+    'unable to (?:pre-compile|jit load the) async_io': 'Run: apt install libaio-dev. Or set DS_BUILD_AIO=0, as Windows needs.'
     'espeak(?:-ng)? (?:is )?not (?:installed|found)|no espeak backend found': 'Run: apt install espeak-ng. If it is installed, name its library with PHONEMIZER_ESPEAK_LIBRARY.'
     'couldn.t find appropriate backend to handle uri': 'torchaudio has no backend. Run: pip install soundfile. Or install FFmpeg.'
     'cannot initialize a EGL device display|failed to initialize pyglet window with an opengl|gladLoadGL error|unable to load (?:EGL|OpenGL) library|NoSuchDisplayException|NoneType. object has no attribute .(?:glGetError|eglQueryString)': >-
@@ -202,6 +188,9 @@
   unless: |
     could not load the custom kernel
   cases:
+    'DeepSpeedCPUAdam. object has no attribute .ds_opt_adam': >-
+      DeepSpeed could not compile its optimizer; the reason is above. Most often nvcc is not of torch's CUDA
+      version: set CUDA_HOME, or DS_SKIP_CUDA_CHECK=1. Or build it ahead: DS_BUILD_CPU_ADAM=1 pip install deepspeed.
     'error. command .\S*nvcc\S* failed with exit|error building extension|error compiling objects for extension|command .\[.ninja.*returned non-zero|ninja. build stopped|ninja build failed': >-
       The reason is the first "error" or "Killed" above this line. Most often nvcc is not of torch's CUDA
       version (set CUDA_HOME), the C++ compiler does not suit it, or memory ran out (MAX_JOBS=4). A
@@ -210,9 +199,9 @@
       This release has no wheel for this Python, and its Rust code is too old for the compiler. Use an
       older Python, or a newer release. RUSTUP_TOOLCHAIN=1.72.1 builds old tokenizers.
     'CalledProcessError. command .\[?.?cmake\b.*returned non-zero': >-
-      The reason is CMake's first error above this line. Often CMake 4 refuses an older project: pip install
+      The reason is the first "error" or "Killed" above this line. If the compiling had begun, often memory ran
+      out (MAX_JOBS=4). If not, often CMake 4 refuses an older project: pip install
       "cmake<4", or set CMAKE_POLICY_VERSION_MINIMUM=3.5.
-    'nvcc fatal. a single input file is required': 'A path has a space in it, or a flag is meant for another compiler. Move the source and the toolkit to paths without spaces.'
     'failed building wheel for|could not build wheels for|legacy-install-failure|failed to build installable wheels|metadata-generation-failed|building wheel for \S+ \(\S+\) did not run successfully|failed to (?:download and )?build `|error. command .[^''\n]*(?:cl\.exe|gcc|g\+\+|clang(?:\+\+)?)(?:-\d+)?. failed with exit': >-
       The reason is the first error above this line. Most often there is no wheel for this Python or
       torch: install a prebuilt one, or use a Python that has one. To build it, install a C++ compiler,

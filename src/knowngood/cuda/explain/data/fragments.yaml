@@ -139,4 +139,9 @@ lines-on: |
   (?:[^\n]*\n){0,6}
 # What comes before the name of a package whose build failed.
 build-of: |
-  (?:failed (?:building wheel for|to build)|could not build wheels for) .?
+  (?:failed (?:building wheel for|to build)|could not build wheels for) \W?
+# What comes before a name that Thrust or CUB does not have, as nvcc says it.
+thrust-lacks: |
+  namespace .thrust[\w:]*. has no member .
+cub-lacks: |
+  namespace .cub[\w:]*. has no member .

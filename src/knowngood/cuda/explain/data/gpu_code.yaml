@@ -32,6 +32,7 @@
     'flash-attention.hopper': &no-xformers >-
       This xformers has no working kernel for the GPU. Run: pip uninstall xformers, and torch's own
       attention is used. Or upgrade it, or build it from source.
+    'engine plan|incompatible device': 'A TensorRT engine runs only on the kind of GPU that built it. Build it again on this one.'
     'ggml': >-
       Rebuild llama.cpp for this GPU (-DGGML_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=native) with a toolkit
       that knows it, or update to a release whose build includes it.
@@ -43,22 +44,22 @@
   rank: 66
   codes: [48, 98]
   match: |
-    invalid device (?:function|symbol)
+    invalid device (?:function|symbol)|rocblas error. cannot read.*TensileLibrary.*for gpu arch
     (?:device )?kernel image is invalid
     CUDA_ERROR_INVALID_(?:IMAGE|SOURCE)|cudaErrorInvalid(?:DeviceFunction|KernelImage)
     (?:cuda|error).*named symbol not found|named symbol not found.*\.cu\b
     InvalidDeviceFunction|ErrorInvalidImage|cudaErrorSymbolNotFound
     cutlass\w*. no kernel found to launch
   unless: |
-    \bhip|rocm|GetDeviceCount|cuInit
+    GetDeviceCount|cuInit|triton error.*kernel image
   fixes:
+    '\bhip|rocblas': >-
+      This ROCm build has no code for the GPU. Install one that has; or set HSA_OVERRIDE_GFX_VERSION to a
+      near relative that it serves (10.3.0 for RDNA 2, 11.0.0 for RDNA 3).
     'cutlass\w*. no kernel found': 'Most often the model is in bfloat16, and the GPU is older than Ampere. Use float16 or float32.'
     'device kernel image is invalid$': >-
       The driver cannot load this GPU code. Most often it is older than the toolkit that compiled it: update
       it, or install a build for an older CUDA. Otherwise install or compile a build for this GPU.
-    'triton error': >-
-      Triton's ptxas is newer than the driver. Update the driver, install the torch build for an older
-      CUDA, or set TRITON_PTXAS_PATH to the ptxas of a toolkit that the driver knows.
 
 - id: gpu-not-in-build
   cause: no-kernel-image

@@ -16,7 +16,7 @@
     inotify
     file watchers
   fix: >-
-    Free some space, or move the engine's data, TMPDIR, caches (HF_HOME, TRITON_CACHE_DIR) or the outputs
+    Free some space or raise the quota, or move the engine's data, TMPDIR, caches (HF_HOME, TRITON_CACHE_DIR) or the outputs
     to a larger disk. If df shows room, a container's /dev/shm may be what is full (--shm-size).
 
 - id: network
@@ -46,18 +46,18 @@
     (?:error|fail).*check (?:out )?your (?:internet |network )?connection|due to network timeout|ssl.*unexpected.eof
     error. rpc failed; curl|gnutls_handshake\(\) failed|gnutls recv error|fatal. early eof
     knowngood: network error
-    gloo.*(?:connectFullMesh failed|connect \[.*connection refused)
   unless: |
     wandb|sentry|telemetry|albumentations|google_auth|check_version
     version check|check\w* for (?:an? )?updates?|usage stat|analytics
     localhost|127\.0\.0\.1|gradio|share link
   fixes:
+    'certificate has expired': 'The server''s certificate has expired, or this machine''s clock or ca-certificates is old. Update those; or wait until it is renewed, or use a mirror.'
     'hugging.?face|\bhub\b': >-
-      Hugging Face is not reached. Check the network and proxy, or name a mirror with HF_ENDPOINT; or
+      Hugging Face is not reached. Try again, check the network and proxy, or name a mirror with HF_ENDPOINT; or
       download the model elsewhere and give its folder's path. Check its name too.
     'certificate': >-
       The certificate is not trusted, as behind a proxy. Update ca-certificates and certifi, or name the
-      proxy's certificate with SSL_CERT_FILE and REQUESTS_CA_BUNDLE.
+      proxy's certificate with SSL_CERT_FILE and REQUESTS_CA_BUNDLE (for uv, pass --native-tls). Or use a mirror.
     'timed out|timeout|closed connection|incomplete|reset by': >-
       The connection broke. Try again, with a longer timeout (pip --timeout, UV_HTTP_TIMEOUT), a proxy
       or a mirror; or download the file or wheel by hand and use that.
@@ -70,14 +70,6 @@
     'public key is not available. NO_PUBKEY (?P<key>\w+)': >-
       The repository has changed its signing key. Add the new one, $key (for NVIDIA's, install cuda-keyring
       or fetch 3bf863cc.pub); or remove its file from /etc/apt/sources.list.d, or take a newer base image.
-
-- id: terms-not-accepted
-  cause: build-error
-  rank: 8
-  cases:
-    'CondaToSNonInteractiveError': >-
-      Anaconda's channels want their terms accepted. Read them and run conda tos accept, or use
-      Miniforge, which has only conda-forge.
 
 - id: package-vanished
   cause: package-vanished
@@ -98,9 +90,11 @@
     failed to resolve source metadata for.*not found|failed to solve.*docker\.io/\S+ not found
     knowngood: the locked package.*has vanished
   fixes:
+    '==[\d.]+dev20\d{6}': 'Nightly builds leave their index after some weeks. Pin the release that followed, or a current nightly.'
     '==[\d.]+\+(?P<build>(?:pt\d+)?cu\d+|cpu)': >-
       PyPI has no +$build builds. Take it from its publisher's index, or drop +$build from the pin.
     'satisfies the requirement (?:cv2|PIL|yaml|skimage)\b': 'That is the name to import. Install opencv-python, pillow, pyyaml or scikit-image.'
+    'debian\.org.*(?:release file|404)': 'This Debian is archived. Take a newer base image, or point /etc/apt/sources.list at archive.debian.org.'
     'release file': 'That repository is gone. Remove its file from /etc/apt/sources.list.d before apt-get update, or take a newer base image.'
     'manifest|source metadata|docker\.io/': 'That tag is gone or misspelt. Choose one that the registry lists; those of nvidia/cuda have three numbers, as in 12.4.1-devel-ubuntu22.04.'
     'requirement (?P<name>[\w.-]+)==[\d.]+dev\d?\s': >-
@@ -127,3 +121,16 @@
     permission denied while trying to connect to the docker
     job \d+ on \S+ cancelled at \S+ due to (?:node failure|preemption)
     unable to contact slurm controller|srun. error. task launch for \S+ failed on node
+
+- id: limit-reached
+  cause: too-many-files-or-threads
+  rank: 25
+  weight: fatal
+  cleared_by: [finite-loss]
+  cases:
+    'too many open files|received 0 items of ancdata': >-
+      Raise the limit on open files: ulimit -n 65535 (docker --ulimit nofile=65535). For torch's data loaders,
+      use fewer workers, or call torch.multiprocessing.set_sharing_strategy("file_system").
+    'can.t start new thread|blas_thread_init. pthread_create failed|libgomp. thread creation failed': >-
+      Use fewer threads (OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1), or raise the limit (ulimit -u, docker
+      --pids-limit). Docker before 20.10.10 also refuses the threads of newer images: upgrade it.

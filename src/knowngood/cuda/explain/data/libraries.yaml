@@ -46,7 +46,7 @@
     dso_loader|could not load dynamic library|tf-trt|image python extension|paging file|error code 1455|providers_tensorrt
     undefined symbol|libnvinfer.*(?:dlerror|tensorrt)|could not find tensorrt|nvtx|libcupti.*profil
     nccl info|libnccl-(?:net|tuner|profiler)|cuda.setup. (?:warning|problem|solution)|turning the option off
-    ^--|sparse_attn
+    ^--|sparse_attn|libtorch_cuda_(?:cu|cpp)\.so
     (?:ld|warning):.*needed by \S*libcufile
     cudart init failure|missing key|no cuda runtime is found|{gpu-library}\w*\.(?:h5|pth?|ckpt|json)\b
     dynamic_loader\.cc.*dynamic library. /|source=gpu\.go.*(?:wrong elf class|management library)
@@ -62,6 +62,12 @@
       This CuPy is for CUDA $major. Uninstall every cupy, then install the one for your toolkit
       (cupy-cuda12x, cupy-cuda11x); or get both at once: conda install -c conda-forge cupy.
   fixes:
+    'unable to load cu\w+\. is it installed|jaxlib.*library was not found': >-
+      Most often the system's CUDA hides part of the one in the wheels, such as libnvJitLink. Run: unset
+      LD_LIBRARY_PATH LD_PRELOAD, or put the site-packages/nvidia/*/lib folders first. Then: pip install -U "jax[cuda12]".
+    'nvToolsExt': >-
+      CUDA 12.9 dropped this library for the headers in nvtx3, as Windows did from 12.0. Upgrade torch, or what
+      asks for it; or remove it from the build; or install it from an older toolkit (nvidia-nvtx-cu11).
     'onnxruntime_providers_cuda|cuda_path is set but|ExecutionProvider': >-
       This onnxruntime-gpu needs another CUDA or cuDNN than it finds. Install the release for yours
       (from 1.27: CUDA 13; 1.19 to 1.26: CUDA 12, cuDNN 9; up to 1.18: CUDA 11.8, cuDNN 8), or those libraries, with
@@ -70,14 +76,17 @@
       It needs cuDNN $major. Run: pip install "nvidia-cudnn-cu12==$major.*" (cu11 for CUDA 11), and put
       site-packages/nvidia/cudnn/lib on LD_LIBRARY_PATH (bin on PATH, on Windows). Or install the
       release of the package that was built for the cuDNN you have (for cuDNN 8, ctranslate2==4.4.0).
-    'libtorch_cuda_(?:cu|cpp)\.so': >-
-      A compiled package was built for torch 1. Reinstall it, or rebuild it, for the installed torch.
     'lib(?:torch|c10)(?:_cuda)?\.so': >-
       A compiled package needs a CUDA build of torch. Import torch before it; if torch is a CPU build,
       install both for one CUDA version.
     'library (?:lib)?cublas\S*12\S* is not found or cannot be loaded': >-
       CTranslate2 needs CUDA 12. Run: pip install nvidia-cublas-cu12 nvidia-cudnn-cu12, and put their
-      lib folders on LD_LIBRARY_PATH (bin on PATH, on Windows). For CUDA 11, install ctranslate2==3.24.0.
+      lib folders on LD_LIBRARY_PATH (bin on PATH, on Windows). For CUDA 11, install ctranslate2==3.24.0 and
+      faster-whisper==0.10.1.
+    'libcudart\.so\.13': >-
+      A package was built for CUDA 13, as recent wheels of torchaudio, vLLM and onnxruntime-gpu (from 1.27) are.
+      Install its build for your CUDA, or an older release of it. Or move torch to CUDA 13 too, which brings the
+      library and needs driver 580; if the library is there, put its folder on LD_LIBRARY_PATH.
     'lib(?:cudart|cublas|cusolver|cusparse|curand|cufft)\.so\.(?P<needed>[89]\.\d|10\.[012])\b': >-
       A package was built for CUDA $needed. Install exactly that (conda install cudatoolkit=$needed) and
       put its lib folder on LD_LIBRARY_PATH; or install the package's release for the CUDA you have.
@@ -88,10 +97,10 @@
       cuda-version=$major, with cuda-libraries or, before 12, cudatoolkit) and put their folder on
       LD_LIBRARY_PATH (PATH on Windows).
     'bitsandbytes': 'Run: pip install -U bitsandbytes, beside a torch built for CUDA. If it still fails, put the folder of that library on LD_LIBRARY_PATH.'
-    'libnccl\.so|libcusparselt\.so|libnvshmem': >-
-      One of the NVIDIA wheels that the framework needs is missing or damaged. Reinstall the
-      framework with them (pip install --force-reinstall torch), or put the library's folder on
-      LD_LIBRARY_PATH.
+    'lib(?P<name>nccl|cusparselt|nvshmem|cufile)\w*\.so': >-
+      One of the NVIDIA wheels that the framework needs is missing or damaged. Run: pip install
+      --force-reinstall nvidia-$name-cu12 (cu13 for CUDA 13), or reinstall torch with it. Or install the
+      system's lib$name package, or put the library's folder on LD_LIBRARY_PATH.
 
 - id: tensorrt-missing
   cause: missing-library
@@ -178,6 +187,10 @@
   fix: &bitsandbytes >-
     Run: pip install -U bitsandbytes, since old releases know neither Windows nor newer CUDA
     versions. If it still fails, put the folder of libcudart.so on LD_LIBRARY_PATH.
+  fixes:
+    'binary not found.*libbitsandbytes_cuda\d': >-
+      This bitsandbytes has no build for torch's CUDA. Run: pip install -U bitsandbytes. Or name one that it has,
+      of the same major version, as in BNB_CUDA_VERSION=130; or install torch for that CUDA.
 
 - id: library-did-not-start
   cause: missing-library
@@ -246,7 +259,13 @@
     'nvJitLink|(?:cublas|cusparse|cudnn)\w*\.so\S* (?:undefined symbol|symbol)|cudnn version incompatibility. pytorch': >-
       A system CUDA or cuDNN is loaded in place of the one in the environment's wheels. Run: unset
       LD_LIBRARY_PATH, or put the wheel's folder (site-packages/nvidia/NAME/lib) first on it. Or
-      install the framework's build for the system's CUDA.
+      install the framework's build for the system's CUDA, or the library's release that the line names.
+    'SUBLIBRARY_VERSION_MISMATCH': >-
+      Parts of two cuDNNs are mixed. Run: unset LD_LIBRARY_PATH, or remove the system's copy; and reinstall the
+      wheel's: pip install -U --force-reinstall nvidia-cudnn-cu12.
+    'undefined symbol. (?P<name>cublas|cusparse|cusolver)': >-
+      The $name that is loaded is older than the package needs. Upgrade it (pip install -U nvidia-$name-cu12)
+      and take other copies off LD_LIBRARY_PATH; or install an older release of the package.
     'jax.plugin': 'Install jax, jaxlib and the CUDA plugin of one release: pip install -U "jax[cuda12]".'
     'found (?P<library>cu\w+) version \d+, but jax was built against|outdated (?P<library>cu\w+) installation': >-
       This JAX needs a newer $library. Run: pip install -U "jax[cuda12]", which brings one, and unset
@@ -254,7 +273,7 @@
     'engine plan|version tag does not match|serialization': 'Build the engine again with the TensorRT that runs it, or install the TensorRT that the program was built for.'
     'undefined symbol. nccl': >-
       An older NCCL than torch's own is loaded. Run: pip install --force-reinstall torch, which
-      brings its nvidia-nccl wheel, and take other copies off LD_LIBRARY_PATH.
+      brings its nvidia-nccl wheel; take other copies off LD_LIBRARY_PATH, and import torch first.
     'loaded runtime cudnn library.*compiled with. (?P<needed>\d+\.\d+)': >-
       Install cuDNN $needed, or a later one of that major version: pip install -U
       "nvidia-cudnn-cu12~=$needed". Take older copies off LD_LIBRARY_PATH.
@@ -282,7 +301,7 @@
     couldn.t load custom c\+\+ ops|could not load this library.*(?:lib(?:torch(?:audio|text|vision|codec)|pyg)|torch_\w+[/\\])
     AttributeError. ._OpNamespace. ._(?:moe_)?C\w*. object has no attribute
     (?:undefined symbol|symbol not found). _?(?:THP\w+|(?:aoti_)?torch_\w+|_Z\w*(?:3c10|6thrust|3xla|4absl))
-    {cannot-load}.*\blib\w+_pytorch_\d[\w.]*\.so
+    {cannot-load}.*\blib\w+_pytorch_\d[\w.]*\.so|libtorch_cuda_(?:cu|cpp)\.so. cannot open
   unless: |
     image python extension
   fix: >-
@@ -302,6 +321,7 @@
     'torchvision::|custom c\+\+ ops|torchvision[/\\]': >-
       torchvision was built for another torch. Uninstall both, then install a matching pair in one
       command and from one index; `knowngood doctor` prints it.
+    'libtorch_cuda_(?:cu|cpp)\.so': 'A compiled package was built for another torch. Install its release for yours, or delete its build folder and rebuild it.'
     'THP': 'Import torch before the extension. If you do, it was built for another torch: rebuild it.'
     'operator xformers::': 'Reinstall the xformers that was built for this torch and CUDA, or uninstall it.'
     'torchaudio|torchtext': &torchaudio >-
@@ -329,6 +349,9 @@
     'dll load failed while importing (?P<module>_C\b|_ext\b|flash_attn\w+|_fused|_qattn\w+|\w+_cuda\b)': >-
       $module was built for another torch, CUDA or Python. Install the wheel that matches all three,
       or rebuild it here; and import torch before it.
+    'cannot load graphbolt c\+\+ library|cannot find dgl c\+\+ graphbolt library': >-
+      DGL was built for another torch. Install the two as a matching pair: DGL's index and conda label name the
+      torch and CUDA, and its last release is for torch 2.4.
 
 - id: framework-symbol-missing
   cause: library-version-mismatch
@@ -366,6 +389,7 @@
     '(?:ImportError|OSError|symbol lookup error).*\b(?:libmkl\w*\.so\S* undefined symbol|undefined symbol. mkl_)': >-
       Two MKLs are mixed. Take the system's off LD_LIBRARY_PATH, and update conda's (conda update mkl). Or
       install the framework with pip.
+    'undefined symbol. ffi_type_pointer': 'conda''s libffi hides the system''s. Run: conda install libffi=3.3. Or set LD_PRELOAD to the system''s libffi.so.7.'
     'ImportError. \S+\.so[.\d]*. undefined symbol|ImportError. dlopen.*symbol not found': >-
       A compiled module meets another release of a library than it was built with. Take other copies off
       LD_LIBRARY_PATH, and reinstall or rebuild the package in this environment.
@@ -433,6 +457,7 @@
     'ExecutionProvider': 'Run: pip uninstall onnxruntime onnxruntime-gpu, then pip install onnxruntime-gpu.'
     'lightgbm|tree learner': 'Build LightGBM for the GPU: pip install --no-binary lightgbm -C cmake.define.USE_CUDA=ON lightgbm.'
     'execution-provider': 'Run: pip uninstall onnxruntime onnxruntime-gpu, then pip install onnxruntime-gpu.'
+    'ctranslate2': 'This CTranslate2 has no CUDA, as those for a Mac and for ARM do not. Pass device="cpu", or build it from source with CUDA.'
     'faiss': 'Uninstall faiss-cpu, then install faiss-gpu (conda install -c conda-forge faiss-gpu).'
     'paddle': 'Uninstall paddlepaddle, then install paddlepaddle-gpu for your CUDA version.'
     'nccl built in': 'This build has no NCCL, as none for Windows or macOS has. Use backend="gloo".'
@@ -485,7 +510,7 @@
   cleared_by: [finite-loss]
   cases:
     'omp. error #15. initializing lib': >-
-      Two packages each bring an OpenMP runtime. Install numpy and the framework from one source, or
+      Two packages each bring an OpenMP runtime. Install numpy, faiss and the framework from one source, upgrade them, or
       remove the second libiomp5. KMP_DUPLICATE_LIB_OK=TRUE gets past it, at some risk.
     'MKL_THREADING_LAYER=INTEL is incompatible with libgomp': 'Set MKL_THREADING_LAYER=GNU, or import numpy before torch.'
     'cannot allocate memory in static tls block': 'Load the library that the line names first: set LD_PRELOAD to its path, or import its package before the others.'

@@ -86,6 +86,7 @@
     'RESOURCE_EXHAUSTED': >-
       Lower the batch size or the input size, and end other processes on the GPU. For JAX, also adjust its
       share with XLA_PYTHON_CLIENT_MEM_FRACTION, or set XLA_PYTHON_CLIENT_PREALLOCATE=false.
+    'bfc_?arena': 'Run fewer sessions or threads at once, or smaller inputs; or limit each with gpu_mem_limit. Check with nvidia-smi that no other process holds the GPU.'
     'cuda\d* buffer|ggml|llama': 'Put fewer layers on the GPU (-ngl, num_gpu), shorten the context, or take a smaller quantisation.'
 
 # An allocation is often a program's first CUDA call, and so reports whatever else is wrong.
@@ -217,6 +218,9 @@
     \bvram\b|device memory|shared memory
     \bm(?:un)?lock\b|cuda.?malloc
   fixes:
+    'what\(\). std::bad_alloc|instance of .std::bad_alloc': >-
+      Main memory ran out: raise the limit, or hold less in it. If it strikes at import, with memory to spare,
+      an extension was built for another torch, most often torchcodec: install the release for yours.
     'paging file|\b1455\b': 'Enlarge the Windows page file, or use fewer data-loader workers.'
 
 - id: memory-of-no-named-kind
@@ -268,7 +272,7 @@
     (?:terminated|killed) (?:with|by) signal (?:SIGKILL|9\b)
     signal 9 \((?:SIGKILL|killed)\)
     signal. killed|ResourceExhausted. process .* did not complete successfully
-    error 137\b|received signal 9\b
+    error 137\b|received signal 9\b|FAILED. \[code=137\]
     ^(?:killed|已杀死|getötet|processus arrêté|убито)$
     (?-i:zsh: killed)|\]\s+\d+ killed\s
     SIGKILL ?\(-9\)|signal. 9, SIGKILL|\bexited \(137\)
@@ -279,6 +283,6 @@
     Something sent SIGKILL, which is nearly always the kernel's out-of-memory killer (dmesg says).
     Raise the limit (gate.memory, docker --memory, sbatch --mem), or use fewer workers or build jobs.
   fixes:
-    'cc1plus|cicc|compiler|error 137|nvcc': >-
+    'cc1plus|cicc|compiler|error 137|code=137|nvcc': >-
       The compilers ran out of memory. Build with fewer jobs (MAX_JOBS=2, or make -j2), add memory or
       swap, or install a prebuilt wheel.

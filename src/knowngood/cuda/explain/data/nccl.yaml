@@ -1,4 +1,4 @@
-# NCCL could not connect the GPUs or the nodes.
+# NCCL, Gloo or the launcher could not connect the GPUs or the nodes.
 
 - id: nccl-failed
   cause: nccl-error
@@ -21,7 +21,7 @@
     timeout|timed out|watchdog|\bno error|net/(?:ofi|plugin)
   fix: &transport >-
     Try NCCL_P2P_DISABLE=1 NCCL_IB_DISABLE=1 (with NVSwitch, NCCL_NVLS_ENABLE=0), and name the network with NCCL_SOCKET_IFNAME; in Docker,
-    add --ipc=host or --shm-size. An NCCL that you installed must be the build for your CUDA.
+    add --ipc=host or --shm-size, and across nodes --network host. An NCCL that you installed must be the build for your CUDA.
     NCCL_DEBUG=INFO shows the reason, in the first WARN.
   fixes: &nccl-fixes
     'nvls': 'NVLink SHARP does not start. Set NCCL_NVLS_ENABLE=0. To mend it, reset the GPUs and restart the fabric manager, or reboot.'
@@ -72,3 +72,17 @@
   results_from: [bug, tensor-bug]
   match: |
     some nccl operations have failed or timed out
+
+- id: ranks-cannot-meet
+  cause: nccl-error
+  rank: 38
+  weight: fatal
+  results_from: [tensor-bug]
+  cleared_by: [finite-loss, progress]
+  cases:
+    'server socket has failed to listen|Dist\w+Error.*(?:EADDRINUSE|address already in use)': >-
+      Another process holds the port, often an earlier run. End it, or choose another port: --master_port or
+      MASTER_PORT, unless the code sets its own. torchrun --standalone picks a free one.
+    'gloo.*(?:connectFullMesh failed|connect \[.*connection refused)|ifa != nullptr\. unable to find address for|makeDeviceFor(?:Hostname|Interface)\(\). unsupported gloo device': >-
+      Gloo chose a network that does not reach the other ranks. Set GLOO_SOCKET_IFNAME, and NCCL_SOCKET_IFNAME,
+      to the name of the one interface that does (ip route get ADDRESS); on one machine, to lo.

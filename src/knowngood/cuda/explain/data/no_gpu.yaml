@@ -140,6 +140,10 @@
     'libcuda\.so cannot found': >-
       Triton looks for libcuda.so in the loader's cache. Run ldconfig on the driver's folder, or
       link libcuda.so to libcuda.so.1 there and name that folder with TRITON_LIBCUDA_PATH.
+    'error while loading shared libraries. libcuda\.so\.1': >-
+      Give the container the host's driver (docker --gpus all, apptainer --nv), and put its folder on
+      LD_LIBRARY_PATH (/usr/local/nvidia/lib64; under WSL, /usr/lib/wsl/lib). An image that is being built has
+      none: link the toolkit's stubs/libcuda.so to libcuda.so.1, and use that folder for the build alone.
     'found no nvidia driver|libcuda\.so\.1': >-
       Install the NVIDIA driver, or give the container the host's (docker --gpus all, apptainer --nv;
       a build has none, so set TORCH_CUDA_ARCH_LIST there). With no NVIDIA GPU, make the program use the CPU, or install its CPU build.
@@ -189,6 +193,9 @@
     gpu\.(?:json|ya?ml|cfg|txt|py)\b|gpu config|no gpus? in use
     gpu (?:arch|name|memory|info|id|kernel|binary|librar|\d)
   fixes:
+    'gpu-layers option will be ignored': >-
+      llama.cpp has no CUDA backend, or could not load its libraries. Take the CUDA build (-DGGML_CUDA=ON), put
+      the folder of libcudart and libcublas on LD_LIBRARY_PATH (PATH on Windows), and check nvidia-smi.
     'blocked by the operating system': 'Update Windows (21H2 or newer), WSL (wsl --update) and the Windows NVIDIA driver, then run: wsl --shutdown.'
     'initialize cuda. unknown error|\b999\b': &reload >-
       Reload the driver's memory module (sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm) or

@@ -32,7 +32,7 @@
     '(?:requires?|needs?|upgrade|update|install) (?:at least |your )?\W?(?:py)?(?P<package>{well-known}|{also-known})\W? (?:to )?(?:version )?(?:of )?(?:>=|at least )? v?(?P<needed>\d+\.[\d.]*\d)(?:\W*$|\+| {or-newer}|\W+ (?:but|got|found|you|to|for|please))': >-
       Upgrade $package. Run: pip install -U "$package>=$needed". Or install an older release of the
       package that asks for it.
-    'version of (?P<package>[\w-]+)\. found.*versions above': *upgrade
+    'version of (?P<package>[\w-]+)\. found.*versions above|found an incompatible version of (?P<package>[\w-]+)': *upgrade
     '(?:upgrade|update|(?:latest|newer) version of) (?:your )?\W?(?:py)?(?P<package>{well-known}|{also-known})\b': *upgrade
     '\b(?:py)?(?P<package>{well-known}|{also-known})\W? (?:version |installation )?(?:\S*\d\S* )?(?:is|may be) (?:too old|too low|not new enough|outdated)': *upgrade
 

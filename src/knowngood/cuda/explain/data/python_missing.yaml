@@ -15,10 +15,10 @@
     'no module named .?flash_attn(?:[''"]|$)|NameError. name ._?flash_attn_\w+. is not defined|flash.attn\S* seems to be not installed|not found in your environment. flash_attn': >-
       Run: pip install flash-attn --no-build-isolation, or install its wheel for your torch and CUDA. Or
       do without it: attn_implementation="sdpa".
-    'no module named .?(?P<package>diff_gaussian_rasterization|simple_knn|pytorch3d|tinycudann|nvdiffrast|apex|mamba_ssm|causal_conv1d)(?:[''"]|$)|{raised}.*please install (?P<package>apex) from': >-
+    'no module named \W?(?P<package>diff_gaussian_rasterization|simple_knn|pytorch3d|tinycudann|nvdiffrast|apex|mamba_ssm|causal_conv1d)(?:[''"]|$)|{raised}.*please install (?P<package>apex) from': >-
       $package is a CUDA extension. With torch and its CUDA toolkit installed, run pip install
       --no-build-isolation on its source (often a git submodule), or install its wheel for your torch.
-    '(?:{thrown})using .*requires (?:the latest version of )?\w+. .pip install (?:-U )?.?(?P<package>[\w-]+)|(?P<package>peft) backend is required': >-
+    '(?:{thrown})using .*requires (?:the latest version of )?\w+. .pip install (?:-U )?\W?(?P<package>[\w-]+)|(?P<package>peft) backend is required': >-
       Run: pip install -U $package. Then restart a running notebook.
     'NameError. name .selective_scan_cuda_(?:core|oflex)': 'The code hid a failed import. Install the project''s own kernels: pip install --no-build-isolation ./kernels/selective_scan.'
     'NameError. name .(?:selective_scan|mamba_inner)_\w+. is not defined': 'The code hid a failed import. Install causal-conv1d and mamba-ssm, each with pip install --no-build-isolation.'
@@ -28,7 +28,7 @@
     'no module named .?torch(?:[''"]|$)': >-
       If pip was building a package, install torch first and add --no-build-isolation. Otherwise run:
       python -m pip install torch, with the Python that runs the program.
-    '(?:no package metadata was found for|not found in your environment.|unable to import dependency) .?(?P<package>{well-known}|{also-known})(?:[''",]|\.?$|\.\x20)|no module named .?(?P<package>datasets)(?:[''"]|$)|requires the (?P<package>{well-known}|{also-known}) library but it was not found|the .(?P<package>{well-known}|{also-known}). distribution was not found': >-
+    '(?:no package metadata was found for|not found in your environment.|unable to import dependency) \W?(?P<package>{well-known}|{also-known})(?:[''",]|\.?$|\.\x20)|no module named \W?(?P<package>datasets)(?:[''"]|$)|requires the (?P<package>{well-known}|{also-known}) library but it was not found|the .(?P<package>{well-known}|{also-known}). distribution was not found': >-
       Run: python -m pip install $project, with the Python that runs the program. If you have, it went
       into another environment; restart a running notebook.
 
@@ -41,7 +41,7 @@
   cleared_by: [finite-loss, progress, did-without]
   hedges: *optional
   cases:
-    '(?:no module named|PackageNotFoundError.(?: no package metadata was found for)?) .?(?P<package>\w+)(?:[''",]|\.?$|\.\x20)|{raised}.*(?:please|you need to) install .?(?P<package>\w+)|ImportError. .?(?P<package>\w+).? is (?:required|not installed)': >-
+    '(?:no module named|PackageNotFoundError.(?: no package metadata was found for)?) \W?(?P<package>\w+)(?:[''",]|\.?$|\.\x20)|{raised}.*(?:please|you need to) install \W?(?P<package>\w+)|ImportError. \W?(?P<package>\w+).? is (?:required|not installed)': >-
       $install, with the Python that runs the program. If you have, it went into another environment;
       restart a running notebook.
 
@@ -102,7 +102,7 @@
       Run: python -m pip install "$name", with the Python that runs the program. Then restart a running notebook.
     'need to have sentencepiece(?: or tiktoken)? installed|{raised}.*make sure you have sentencepiece installed': >-
       Run: python -m pip install sentencepiece protobuf. Then restart a running notebook.
-    '^(?:Import|ModuleNotFound)Error. (?:no|missing|could not import|cannot find) .?(?P<name>{well-known}|{also-known})\b|^ImportError. missing optional dependency .(?P<name>[\w-]+)': >-
+    '^(?:Import|ModuleNotFound)Error. (?:no|missing|could not import|cannot find) \W?(?P<name>{well-known}|{also-known})\b|^ImportError. missing optional dependency .(?P<name>[\w-]+)': >-
       Run: python -m pip install $name, with the Python that runs the program.
 
 - id: build-lacks-package

@@ -22,7 +22,7 @@
     'failed to find c compiler': >-
       Triton builds a C module while it runs. Install a compiler (apt install build-essential; on
       Windows, Visual Studio's C++ build tools) or name one with CC. In a matrix, set workload.compiler to true.
-    'microsoft visual c\+\+ [\d.]+ (?:or greater )?is required|unable to find vcvarsall|{raised}.*\bcl(?:\.exe)?.? (?:was |is )?not (?:found|recognized)|{raised}.*could not find (?:msvc|visual studio)|command .\[.where., .cl.\]. returned non-zero|command .cl(?:\.exe)?. failed. none|.nmake. .-\?.': >-
+    'microsoft visual c\+\+ [\d.]+ (?:or greater )?is required|unable to find vcvarsall|{raised}.*\bcl(?:\.exe)?.? (?:was |is )?not (?:found|recognized)|{raised}.*could not find (?:msvc|visual studio)|command .\[.where., .cl.\]. returned non-zero|command .cl(?:\.exe)?. failed. none|.nmake. .-\?.|could not find any instance of visual studio': >-
       Install Visual Studio's Build Tools with "Desktop development with C++", and run from its
       x64 Native Tools prompt, which has cl.exe on PATH. Or use a Python for which the package has
       a prebuilt wheel.
@@ -37,6 +37,8 @@
       Run: pip install ninja. The environment's bin folder must be on PATH.
     'cmake must be installed to build|no such file or directory. .cmake.|(?:^|: )cmake: (?:command )?not found|cmake is not installed on your system|could not find .cmake. executable': >-
       Install CMake (pip install cmake, or apt install cmake) and a C++ compiler.
+    'unable to find a build program corresponding to .Ninja': 'Run: pip install ninja. The environment''s bin folder must be on PATH.'
+    'xcrun. error. invalid active developer path': 'Run: xcode-select --install.'
     'pkg-config (?:probably )?not (?:installed|found)|no such file or directory. .pkg-config': 'Run: apt install pkg-config.'
     'command .swig(?:\.exe)?. failed': 'Install SWIG first: pip install swig, or apt install swig.'
     'unknown compiler\(s\). \[\[.(?:gfortran|ifort)|no fortran compiler found': >-
@@ -58,7 +60,7 @@
 
 - id: cxx-front-end-missing
   cause: missing-compiler
-  rank: 25
+  rank: 61
   match: |
     (?:error trying to exec|cannot execute) .cc1plus
   fix: >-
@@ -83,7 +85,7 @@
       ("onnxruntime<1.21") does with an older Redistributable.
     'cannot open file .python3\d+\.lib': >-
       This Python has no libs and include folders, as embedded ones do not. Copy them from a full
-      installation of the same version.
+      installation of the same version. A free-threaded one has the file, with a t in its name.
     'lib(?:GL|gthread-2\.0|glib-2\.0|SM|Xext|Xrender|X11|xcb)\.so\.\d. cannot open': >-
       Run: apt install libgl1 libglib2.0-0 libxcb1 libsm6 libxext6 libxrender1. Or replace opencv-python
       with opencv-python-headless.
@@ -93,6 +95,16 @@
     'failed to find libmagic': 'Run: apt install libmagic1. On a Mac, brew install libmagic; on Windows, pip install python-magic-bin.'
     'no module named .?ensurepip|because ensurepip is not available': 'Run: apt install python$python-venv. Or make the environment with uv venv.'
     'no module named ._?tkinter[''"]': 'This Python has no Tk. Run: apt install python3-tk. On a Mac, brew install python-tk.'
+    'tesseract is not installed or': 'Run: apt install tesseract-ocr. Or name it with pytesseract.tesseract_cmd.'
+    'is poppler installed and in path': 'Run: apt install poppler-utils.'
+    'make sure the graphviz executables are on': 'Run: apt install graphviz.'
+    'audioread\S*NoBackendError': 'Install FFmpeg and put it on PATH: apt install ffmpeg.'
+    'you appear to be missing mujoco': 'mujoco-py needs MuJoCo 2.1.0 unpacked in ~/.mujoco/mujoco210, with its bin folder on LD_LIBRARY_PATH.'
+    'vk::\w+. Error(?:IncompatibleDriver|InitializationFailed|ExtensionNotPresent)|cannot find a suitable rendering device': >-
+      Vulkan does not find NVIDIA's driver. Run: apt install libvulkan1. Check that nvidia_icd.json is in
+      /usr/share/vulkan/icd.d; in a container, set NVIDIA_DRIVER_CAPABILITIES=all.
+    'unsupported version of sqlite3': 'Use a Python with a newer SQLite, as conda''s has. Or run pip install pysqlite3-binary, and put it in sys.modules as sqlite3.'
+    'ssl module in python is not available': 'This Python has no SSL. On Windows, activate the conda environment. Otherwise apt install libssl-dev, and build Python again.'
     'libEGL\.so\S* cannot open': 'Run: apt install libegl1.'
     'libgomp\.so\.1. cannot open': 'Run: apt install libgomp1.'
     'libopenblas\.so\S* cannot open': 'Run: apt install libopenblas-dev.'
@@ -134,6 +146,9 @@
   cleared_by: [built, finite-loss, progress]
   not_with: [gpu-module-import]
   cases:
+    '(?P<file>lib(?:hip|roc|MIOpen|amdhip|rccl)\w*\.so[.\d]*). cannot open shared object': >-
+      $file is part of ROCm. Put the lib folder of /opt/rocm, or of the _rocm_sdk wheels, on LD_LIBRARY_PATH; or
+      reinstall torch from one ROCm index.
     '(?:(?:Import|OS)Error.*\b|error while loading shared libraries. )(?P<file>lib[\w+.-]+\.so[.\d]*). cannot open shared object': &holds-file >-
       Install the package that holds $file (apt-file search $file names it), or put its folder on
       LD_LIBRARY_PATH.
@@ -243,9 +258,20 @@
     package \S+ requires python [<>=]\S+ but none of the providers
     module found for the active version of python
     the (?:current|requested) python version \(.*\) does not satisfy
-    ha(?:s|ve) no wheels with a matching python (?:abi|version|implementation) tag
-    python interpreter version \([\d.]+\) is newer than pyo3.s maximum
+    ha(?:s|ve) no wheels (?:are available )?with a matching python (?:abi|version|implementation)
   cases:
+    'python interpreter version \([\d.]+\) is newer than pyo3.s maximum': >-
+      This release has no wheel for this Python, and its Rust code is too old for it. Use an older Python, or
+      loosen the pin to a newer release of the package.
+    'unsupported pickle protocol. 5': 'Python 3.8 or newer wrote this file. Load it with one, or with the pickle5 package.'
+    'bad marshal data|code\(\) argument \d+ must be|code expected at (?:least|most) \d+ arguments': >-
+      The file holds code that another Python compiled. Load it with the Python that saved it; if it is a
+      .pyc file, delete it.
+    'ForwardRef\._evaluate\(\) missing 1 required keyword': 'pydantic is too old for Python 3.12.4. Run: pip install -U pydantic (1.10.17 or newer, for version 1).'
+    'windows not yet supported for torch\.compile': 'Upgrade torch, run under WSL, or do without torch.compile.'
+    'cannot instantiate .(?:pathlib\S*\.)?(?P<name>Posix|Windows)Path. on your system': >-
+      The file was pickled on another system. Before loading it, set pathlib.${name}Path to this system's class; or load it there, and save it again without paths.
+    'language version [\d.]+ which is not supported on this os': 'This wheel is for a newer macOS. Upgrade macOS, or install the wheel for yours.'
     '(?:dynamo|torch\.compile) is not supported on python|python [\d.]+\+? not yet supported for torch\.compile': >-
       This torch cannot compile on so new a Python. Upgrade torch, use an older Python, or do without
       torch.compile.
@@ -332,7 +358,7 @@
   confirmed_by: [pip-build-failed]
   cleared_by: [built]
   cases:
-    '(?:downloading|using cached) (?:\S*/)?(?P<needed>{prebuilt})-\d[\d.]*\.(?:tar\.gz|zip)|(?:failed (?:building wheel for|to (?:download and )?build)|could not build wheels for) .?(?P<needed>{prebuilt})(?:[^\w-]|$)': >-
+    '(?:downloading|using cached) (?:\S*/)?(?P<needed>{prebuilt})-\d[\d.]*\.(?:tar\.gz|zip)|(?:failed (?:building wheel for|to (?:download and )?build)|could not build wheels for) \W?(?P<needed>{prebuilt})(?:[^\w-]|$)': >-
       This release of $needed has no wheel for this Python, so pip tried to build it. Use an older
       Python (3.10 or 3.11), or a newer release of $needed.
 
@@ -347,6 +373,10 @@
     '(?:for|requirement) triton(?:[<>=~][\d.=]+)?(?: \(from [^()\n]*\))?(?: \(from versions. none|$)': >-
       Triton has wheels for Linux only. On Windows, install triton-windows or use WSL; on macOS, leave
       it out. On Linux, use a Python that it has a wheel for.
+    '(?:for|requirement) faiss-gpu': >-
+      PyPI's faiss-gpu ends at Python 3.10, and its successors are for Linux only. Install faiss-gpu-cu12
+      or faiss-cpu in its place; or run: conda install -c conda-forge faiss-gpu.
+    '(?:for|requirement) nvidia-(?:nccl|cufile|nvshmem)-cu': 'NVIDIA publishes this wheel only for Linux. Elsewhere, remove the nvidia- lines from the requirements, or use WSL.'
     '(?:for|requirement) decord\b': 'decord has no wheel for ARM, nor for a Mac with a recent Python. Install decord2 or eva-decord in its place.'
     '(?:satisfies the requirement|no matching distribution found for) tts(?:[<>=~\s]|$)': >-
       TTS supports only Python 3.9 to 3.11. Use one of those, or install its maintained fork: pip

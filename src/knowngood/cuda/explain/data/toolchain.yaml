@@ -104,6 +104,10 @@
     error.*(?:nvcuda::wmma|namespace .nvcuda. has no member)
     #error.*(?:compute capabilit|\bsm_?\d\d|cuda.arch).*(?:requir|support|higher|least)
     #error.*(?:requir|support).*(?:compute capabilit|\bsm_?\d\d)
+  fixes:
+    'not supported on \.target .?sm_(?P<sm>90|1\d\d)\b': >-
+      This instruction exists only in code for one particular GPU. Build for sm_${sm}a in place of sm_$sm, or for
+      the GPU that the kernel is written for; or turn that kernel off.
   fix: >-
     The code uses an instruction that one of the target architectures lacks. Build only for the
     architectures that the message allows, or turn that feature (often bfloat16 or FP8) off.
@@ -117,7 +121,7 @@
     no instance of overloaded function .atomicAdd. matches
   fix: >-
     atomicAdd takes doubles from sm60, halves from sm70 and bfloat16 from sm80. Leave the older
-    architectures out of the build, for instance with TORCH_CUDA_ARCH_LIST.
+    architectures out of the build, for instance with TORCH_CUDA_ARCH_LIST; or for those, define it with atomicCAS.
 
 - id: nvrtc-rejected-an-option
   cause: arch-unsupported-by-toolkit
@@ -154,6 +158,7 @@
   unless: |
     \bmay not be\b|flag is not supported
   fixes:
+    'too old version of gcc': 'This torch needs a newer GCC. Install the one that the line names, or newer, and name it with CC and CXX.'
     'gcc versions? later than (?P<last>\d+) are': >-
       Install GCC $last (apt install g++-$last) and build with CC=gcc-$last CXX=g++-$last
       CUDAHOSTCXX=g++-$last, or nvcc -ccbin. Or change to a newer toolkit.

@@ -64,6 +64,10 @@
     'cudnn\w*\.h|\bCUDNN_|find cudnn': >-
       Install cuDNN with its headers (apt install libcudnn9-dev-cuda-12, or conda install cudnn), and
       name its folder with CUDNN_HOME (for torch), CUDNN_ROOT or CPATH.
+    'nvshmem': 'NVSHMEM is not part of the toolkit. Run: pip install nvidia-nvshmem-cu12. Then name its folder with NVSHMEM_DIR.'
+    '\b(?:thrust|cub|cuda/std)/': >-
+      From CUDA 13 these headers are in the toolkit's include/cccl, which only nvcc searches: add that folder
+      to CPATH. Before 13, add the toolkit's include folder. With conda, install the cuda-cccl of nvcc's version.
     '\.(?:h|cuh|hpp)\b|nv/target': >-
       The compiler does not find the toolkit's headers. Set CUDA_HOME, and add its include folder to CPATH
       (with conda, $CONDA_PREFIX/targets/x86_64-linux/include) or link it where the build looks. If there
@@ -71,7 +75,11 @@
     '-l:libcuda': 'The linker does not find the driver''s libcuda.so.1. Put its folder (such as /usr/local/nvidia/lib64) on LIBRARY_PATH.'
     '-lcuda\b': >-
       The linker finds no libcuda.so. Add the toolkit's stubs for the build alone
-      (LIBRARY_PATH=$CUDA_HOME/lib64/stubs), or link libcuda.so to the driver's libcuda.so.1.
+      (LIBRARY_PATH=$CUDA_HOME/lib64/stubs; under WSL, /usr/lib/wsl/lib), or link libcuda.so to the driver's
+      libcuda.so.1. With conda, install cuda-toolkit, which has the stubs.
+    '-l(?P<name>{gpu-library}\w*)': >-
+      The linker does not find lib$name.so. Put the toolkit's lib64 (with conda, $CONDA_PREFIX/lib) on
+      LIBRARY_PATH, or link the library into a folder that it searches. If there is none, install the whole toolkit.
 
 - id: library-not-linked
   cause: missing-library
@@ -86,6 +94,11 @@
   fix: >-
     The linker was not given the CUDA library that holds this function. Add it after the objects
     (such as -lcudart, -lcublas or -lcuda), from the toolkit whose headers the code was built with.
+  fixes:
+    '\.so\S* undefined reference to .(?-i:cu[A-Z])': >-
+      The library needs the driver's libcuda.so.1, and an image that is being built has none. Link the
+      toolkit's stubs/libcuda.so to that name, and put its folder on LD_LIBRARY_PATH for the build alone.
+      Or link with -Wl,--allow-shlib-undefined.
 
 - id: ptxas-missing
   cause: missing-library
@@ -155,11 +168,10 @@
     unknown option .?-*(?:generate-dependencies-with-compile|forward-unknown-to-host-compiler|compress-mode)|nvcc fatal.*unknown option .-*threads
     error.*\b(?-i:(?:CU(?:DNN|BLAS(?:LT)?|SPARSE|SOLVER|FFT|PTI|DA_[RC])?|NVML|NVRTC)_[A-Z\d_]+|cu(?:dnn|sparse|blasLt)[A-Z]\w+|__(?:cvta_|cuda[A-Z])\w+).? {undeclared}
     error.*\b(?-i:cuda(?:Graph|MallocAsync|FreeAsync|MemPool|Launch(?:Kernel|Attr|Config)|(?:Unb|B)indTexture|DevAttr|Error[A-Z])\w*|__nv_(?:fp\d|bfloat16)\w*).? {undeclared}
-    error. (?:texture is not a template|(?:namespace .(?:thrust|cub)\b[\w:]*|(?:class|struct)? .(?:const |struct )?cuda(?:DeviceProp|PointerAttributes)). has no member)
+    error. (?:namespace .(?:thrust|cub)\b[\w:]*|(?:class|struct)? .(?:const |struct )?cuda(?:DeviceProp|PointerAttributes)). has no member
     error.*is not a member of .cuda(?:DeviceProp|PointerAttributes)
     error. no member named .\w+. in .cuda(?:DeviceProp|PointerAttributes)|overloaded function .tex[123]D\w*. matches
     undefined reference to .cudnnGetConvolution\w+Algorithm['"]
-    \bTHC/THC\w*\.(?:h|cuh).?:? {no-such-file}
     error. too (?:many|few) arguments (?:to|in) function .*\b{cuda-function}
     error. (?:argument of type.*incompatible with parameter of type|cannot convert.* to) .(?:const )?cudnn\w+
     (?:undefined reference to|unresolved external symbol) .?__(?:cuda(?:InitModule|P\w+CallConfiguration|RegisterFatBinaryEnd)|fatbinwrap_\d+_cuda_device_runtime)
@@ -171,13 +183,9 @@
     The code was written for another version of the toolkit or of cuDNN. Build with the versions
     that its instructions name, or port that line.
   fixes:
-    'ClockRate|computeMode|kernelExecTimeoutEnabled': >-
-      CUDA 13 took this field out of cudaDeviceProp. Read it with cudaDeviceGetAttribute, or build with
-      CUDA 12.
+    'namespace .(?:thrust|cub)': >-
+      Newer toolkits include less of Thrust and CUB in passing, and CUDA 13 dropped some names. Include the
+      header that declares this one, or build with the older toolkit that the instructions name.
+    'CUDNN_CONVOLUTION_\w+_(?:PREFER|SPECIFY|NO_WORK)|cudnnGetConvolution\w+Algorithm': >-
+      The code is for cuDNN 7. Build with that, or without cuDNN; or take a release that calls the _v7 functions.
     'unknown option': 'This nvcc is too old for the code. Install the CUDA toolkit that torch was built with, and point CUDA_HOME and PATH at it.'
-    'namespace .thrust. has no member .(?P<name>\w+)': >-
-      Newer toolkits include less of Thrust in passing. Add its header (#include <thrust/$name.h>), or
-      build with the older toolkit that the instructions name.
-    'THC': >-
-      torch 1.11 removed the THC headers. Install torch 1.10 or older, or port the extension to ATen
-      (C10_CUDA_CHECK, at::ceil_div).

@@ -47,7 +47,8 @@
   fix: >-
     Most often a compiled package was built for another release of the framework, CUDA or GCC. In a new
     environment, install the releases that the project names, and rebuild its extensions.
-    PYTHONFAULTHANDLER=1, or gdb, shows where it struck; look for empty or very long inputs too.
+    If it strikes at import, import the framework first. PYTHONFAULTHANDLER=1, or gdb, shows where; look for
+    empty or very long inputs too.
 
 - id: illegal-instruction
   cause: crash

@@ -15,7 +15,8 @@ from typing import NamedTuple
 DATA = Path(__file__).with_name("data")
 SUFFIX = ".tsv.xz"
 ITSELF, NEEDED = ".", "!"
-PYTHON = "python"  # stands for a package, to name the standard library's history
+PYTHON, CUDA = "python", "cuda"  # stand for packages, to name the histories of these two
+HEADERS = "headers"  # the owner of the toolkit's header files; CUDA owns the names in them
 
 
 class Span(NamedTuple):
@@ -28,7 +29,7 @@ class Span(NamedTuple):
 @cache
 def packages() -> tuple[str, ...]:
     found = {path.name.removesuffix(SUFFIX) for path in DATA.glob(f"*{SUFFIX}")}
-    return tuple(sorted(found - {PYTHON}))
+    return tuple(sorted(found - {PYTHON, CUDA}))
 
 
 def span(package: str, owner: str, name: str = ITSELF) -> Span | None:
@@ -53,6 +54,6 @@ def names(module: str) -> set[str]:
 
 @cache
 def _text(package: str) -> str:
-    if package not in (*packages(), PYTHON):
+    if package not in (*packages(), PYTHON, CUDA):
         return ""
     return "\n" + lzma.decompress((DATA / f"{package}{SUFFIX}").read_bytes()).decode()
