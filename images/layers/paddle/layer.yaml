@@ -1,7 +1,7 @@
 version: 1
 about: PaddlePaddle {{ release }}.
 framework: true
-aliases: [paddlepaddle, paddlepaddle-gpu]
+aliases: [paddlepaddle]
 from: interpreter
 python: "3.11"
 builds:

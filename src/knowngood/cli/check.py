@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from knowngood.results.check.framework import Builds, Judged
 
 _SHOWN = 5  # builds; --json has them all
+_MAJOR = re.compile(r"(?:cu(?:da)?)?(\d\d)(?:\.x)?")
+_EXTRA = re.compile(r"\[cuda(\d\d)\b")  # as in jax[cuda12]
 _NIGHTLY = re.compile(r"\.dev\d+")
 _WHEEL_VERSION = re.compile(r"(?:torch[= -]*)?(\d+\.\d+(?:\.\d+)?\+(cu\d+))")
 
@@ -59,12 +61,15 @@ def command(
     The answer is `works`, `depends` or `fails`. Only `fails` exits 1. With a framework and no
     --cuda, it lists the builds that fit, best first.
     """
-    framework, cuda = _unmixed(framework, cuda)
+    major = _MAJOR.fullmatch(cuda) if cuda else _EXTRA.search(framework or "")
+    framework, cuda = _unmixed(framework, major[1] if major else cuda)
     driver = _driver(driver)
     if framework:
         from knowngood.results.check.framework import Builds, Question
 
         builds = Builds(framework, Question(gpu, driver, training, compiler), file, source)
+        if major and not archs:
+            cuda = builds.within(major[1])
         reply = _of_framework(builds, cuda, archs, source)
     elif cuda:
         known_bad = _known_bad(file) if file else ()

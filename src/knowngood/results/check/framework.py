@@ -29,6 +29,7 @@ from knowngood.system.errors import InputError, did_you_mean
 
 # The question is about the user's own code. With none, a cell would have to suit the sample's.
 _ANY_WORKLOAD = Workload(command="train", epoch_done="done", outputs=("model",))
+_AS_FOR_PIP = re.compile(r"\[[\w,-]+\]$|[-_]gpu$|(?<=jax)lib$")
 
 
 class Question(NamedTuple):
@@ -97,6 +98,14 @@ class Builds:
             return judged
         return replace(judged, answer=evidence.weigh(judged.answer, self._published, release))
 
+    def within(self, major: str) -> str:
+        """The CUDA version meant by 12 alone, as in jax[cuda12]: 12.0, unless that has no build."""
+        first = self.judge(f"{major}.0", self.release).answer
+        cudas = (each.answer.asked.cuda for each in self.fitting(self.release))
+        fitting = (cuda for cuda in cudas if is_release(cuda, major))
+        is_in_doubt = first.verdict == DEPENDS or first.cause == "no-framework-build"
+        return next(fitting, first.asked.cuda) if is_in_doubt else first.asked.cuda
+
     def best(self, fitting: list[Judged]) -> Judged:
         """For a question that names no CUDA version."""
         return next(iter([*self._trained.values(), *fitting]), None) or self._no_build()
@@ -144,7 +153,8 @@ class Builds:
             return self._failure(cuda, "no-framework-build", reason)
         answer = self.model(cuda, archs, release=release)
         if not archs and answer.verdict != FAILS:
-            reason = f"{self.name} {release} for CUDA {cuda}: {start}, so `plan` has no image."
+            build = f"{self.name} {release}" + f" for CUDA {cuda}" * (not self._rows)
+            reason = f"{build}: {start}, so `plan` has no image."
             return replace(_unless_it_holds(answer, gpu), reason=reason)
         if answer.verdict == WORKS and not has_code:
             answer = _unless_it_holds(answer, gpu)
@@ -311,7 +321,7 @@ def _parse(named: str, library: LayerLibrary) -> tuple[str, str | None]:
     word, release = found.groups() if found else (named, None)
     if re.search("[<>~!=]", word):
         raise InputError(f'"{named}" is not a framework. Write it like torch or torch==2.5.1.')
-    name = library.canonical(word)
+    name = library.canonical(word) or library.canonical(_AS_FOR_PIP.sub("", word))
     if name is None:
         known = library.frameworks
         hint = did_you_mean(word, known) or f" There are: {', '.join(known)}."

@@ -209,3 +209,19 @@ def test_a_published_paddle_is_judged_though_no_layer_makes_it(check, arguments,
     assert answer["verdict"] == verdict
     assert f"for CUDA {cuda}" in answer["reason"] or "cannot compile" in answer["reason"]
     assert ("`plan` has no image" in str(answer)) == (verdict != "fails")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--framework jax==0.5.1 --cuda 12",
+        "--framework jax[cuda12]==0.5.1",
+        "--framework jaxlib==0.5.1 --cuda 12.x",
+        "--framework torch==2.5.1 --cuda 12",
+        "--framework tensorflow[and-cuda]==2.17.0 --cuda cuda12",
+    ],
+)
+def test_a_major_version_means_a_build_of_it(check, arguments):
+    answer = check(f"--gpu RTX3090 {arguments}")
+    assert answer["verdict"] == "works"
+    assert answer["cuda"].startswith("12.")
