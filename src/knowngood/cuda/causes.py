@@ -115,8 +115,9 @@ _DRIVER = {
     "driver-library-mismatch": Cause(
         "the kernel module and libcuda, or cuda-compat, disagree (errors 803, 804)",
         "Reboot, or reload the nvidia kernel modules, after a driver update. If that does not cure "
-        "it, two drivers are installed: purge the NVIDIA packages and install one. In a container, "
-        "remove any libcuda of its own, cuda-compat included, so that the host's is used.",
+        "it, two drivers are installed: purge the NVIDIA packages and install the latest. In a "
+        "container, remove any libcuda of its own, cuda-compat included, or put the host's first "
+        "on LD_LIBRARY_PATH.",
     ),
     "driver-dropped-gpu": Cause(
         "this driver branch does not support this GPU",

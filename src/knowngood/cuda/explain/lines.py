@@ -30,7 +30,7 @@ _PREFIX = re.compile(
 _FRAME = re.compile(r"""File "[^"]{1,400}", line \d|\.py:\d+: in \w""")
 _SOURCE = re.compile(
     r"""\s{0,80}(?:
-        -{1,6}>\s{0,6}\d | \d{1,6}\s{1,3}\|\s | \d{1,6}\s{4} | │\s{1,3}[❱>]?\s{0,6}\d{1,6}\s
+        -{1,6}>\s{0,6}\d | \d{1,6}\s{1,3}\|\s(?!\s{0,9}\#error) | \d{1,6}\s{4} | │\s{1,3}[❱>]?\s{0,6}\d{1,6}\s
       | (?:>\s{1,40})?(?:
             raise\ [\w.]{1,80}(?:\(|$) | except\ [\w.(] | assert\ | throw\ (?:new|std::)
           | (?:el)?if\ [^\n]{0,200}(?:\ in\ |==|\()[^\n]{0,200}:$
@@ -91,7 +91,7 @@ _WARNING_HEAD = re.compile(r"(?:\wWarning|CMake Warning\b.{0,300}):\s{0,9}$")
 # TensorFlow logs a failed operation as a warning before it raises.
 _RELAYED_ERROR = re.compile(
     r"(?:\]|\||INFO -|INFO:) {1,3}[\w.]{1,80}(?:Error|Exception): |OP_REQUIRES failed"
-    r"|\d: [EF] \w{1,30}/|DEBUG .{0,60} ERROR: "
+    r"|\d: [EF] \w{1,30}/|(?:DEBUG|INFO)\b.{0,80} ERROR(?:: | \[)"
 )
 _RAISED = re.compile(r"\W{0,4}(?:E {1,8})?(?:[\w.]{0,120}(?:Error|Exception) ?:|what\(\):)")
 
@@ -152,7 +152,8 @@ def _is_source(line: str, before: str) -> bool:
     message = without_prefix(line)
     if _SOURCE.match(message) or _SOURCE.match(line) or _MENTION.search(message):
         return True
-    return bool(_FRAME.search(before)) and _indent(message) > _indent(without_prefix(before)) + 1
+    is_under_a_frame = bool(_FRAME.search(before)) and not _RAISED.match(message.strip())
+    return is_under_a_frame and _indent(message) > _indent(without_prefix(before)) + 1
 
 
 def without_prefix(line: str) -> str:

@@ -23,6 +23,9 @@
   hedges: |
     {statement}|^(?:eigen.*required)\W+found
   cleared_by: [built]
+  fix: >-
+    If the project brings its own Eigen, run: git submodule update --init --recursive. Otherwise run: apt install
+    libeigen3-dev, and add /usr/include/eigen3 to CPATH; or point EIGEN3_INCLUDE_DIR at the version that the project names.
 
 - id: cmake-found-no-eigen
   cause: eigen-incompatible

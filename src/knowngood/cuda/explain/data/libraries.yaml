@@ -449,9 +449,6 @@
     cuda.aware|\bmpi\b|ucx|tensorrt|cuda (?:malloc|graph)|offload support|flash|without cuda runtime
     ^--|support\W+(?:on|yes|true)\b|'quantized::|rebuild with cuda \d|TORCH_USE_CUDA_DSA|cuda (?:extensions?|ext) 
   fixes:
-    'torchvision::': >-
-      torchvision is a CPU build beside a CUDA torch. Uninstall both, then install them in one
-      command from the index of one CUDA version.
     'torchaudio::': 'torchaudio was built without CUDA, or for another torch. Install the release made for your torch, from the same index.'
     'xformers': *xformers
     'ExecutionProvider': 'Run: pip uninstall onnxruntime onnxruntime-gpu, then pip install onnxruntime-gpu.'
@@ -465,6 +462,17 @@
     'implementation for device cuda|(?:compiled|built) with (?:gpu|cuda) support': >-
       The extension was compiled where no CUDA toolkit was visible. Delete its build folder and
       rebuild it with CUDA_HOME set and FORCE_CUDA=1, or install its wheel for your torch and CUDA.
+
+# Its long message is full of ifs, and often pasted without the exception's name.
+- id: torchvision-for-the-cpu
+  cause: cpu-only-build
+  rank: 64
+  weight: fatal
+  cleared_by: [finite-loss]
+  cases:
+    'could not run .torchvision::\w+. with arguments from the .cuda. backend': >-
+      torchvision is a CPU build beside a CUDA torch. Uninstall both, then install them in one
+      command from the index of one CUDA version.
 
 - id: cpu-only-build-warning
   cause: cpu-only-build

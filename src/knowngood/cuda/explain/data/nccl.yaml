@@ -7,7 +7,7 @@
   match: |
     nccl(?:System|Internal|Remote|UnhandledCuda)Error|ncclInvalid(?:Usage|Argument)
     nccl (?:error|failure).*(?:unhandled (?:system|cuda) error|internal error|invalid usage|remote process)
-    nccl error in
+    nccl error in|unhandled (?:cuda|system) error \(run with NCCL_DEBUG
     nccl\w*(?:\(.*\))? failed. (?:unhandled|internal|invalid)
     is setting up nccl communicator and retrieving ncclUniqueId
     failed to bind nvlink sharp|test nccl failure|series doesn.t support faster communication broadband

@@ -40,7 +40,8 @@
     'convert.*(?:from .int. to|to) .cudaMemLocation': >-
       In CUDA 13, cudaMemPrefetchAsync and cudaMemAdvise take a cudaMemLocation in place of a device's number.
       Update the code to pass one, or build with CUDA 12.
-    'too few arguments{lines-on}.*cuCtxCreate_v4|cannot convert.*to .CUctxCreateParams': 'In CUDA 13, cuCtxCreate takes its parameters second. Pass nullptr there, or build with CUDA 12.'
+    'too few arguments{lines-on}.*cuCtxCreate_v4|cannot convert.*to .CUctxCreateParams|cuCtxCreate_v4.*does not take': 'In CUDA 13, cuCtxCreate takes its parameters second. Pass nullptr there, or build with CUDA 12.'
+    'CUDA::nvToolsExt\s{lines-on}.*target was not found': 'Newer toolkits have no nvToolsExt library. Link CUDA::nvtx3 in its place, or upgrade what asks for it, often torch.'
     'error.*\bFLT_MAX.? {undeclared}': 'Newer toolkits no longer include <cfloat> in passing. Add #include <float.h> to that file.'
     'texture is not a template': >-
       CUDA 12 dropped texture references. Build with CUDA 11.8, or take a release of the code that uses
@@ -139,3 +140,24 @@
     'nvcc fatal.*a single input file is required': >-
       A path has a space in it, a variable such as CUDA_HOME is empty, or a flag is meant for another
       compiler. Read nvcc's command, and mend that argument.
+
+- id: standard-unknown-to-cmake
+  cause: build-error
+  rank: 16
+  weight: certain
+  cases:
+    'requires the language dialect .CUDA(?P<needed>\d\d)': >-
+      CMake or nvcc is too old for C++$needed. Upgrade CMake (3.25.2 for C++20), and name a newer nvcc with CUDACXX
+      (CUDA 11 for C++17, 12 for C++20), in a new build folder.
+
+- id: conda-linker-is-blind
+  cause: build-error
+  rank: 82
+  cleared_by: [built, finite-loss, progress]
+  unless: |
+    libcufile
+  not_with: [probed-for-gpudirect]
+  cases:
+    'compiler_compat/ld. .*undefined reference to \S+@+(?:GLIBC_2\.2\.5|GOMP_)': >-
+      conda's linker does not see the system's libraries. Put their folder (/usr/lib/x86_64-linux-gnu) on
+      LD_LIBRARY_PATH for the build, or rename the environment's compiler_compat/ld.

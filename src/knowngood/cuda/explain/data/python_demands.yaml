@@ -88,7 +88,8 @@
   cases:
     'UnsatisfiableError|could not solve for environment specs': >-
       Install everything with one conda create, in a new environment, with a Python that the packages
-      support. If that fails too, loosen the pin that the solver names, or install it with pip.
+      support. If that fails too, loosen the pin that the solver names, or install it with pip. In an
+      environment file from another system, remove the build strings.
     'no solution found when resolving|version solving failed|we can conclude that your(?: project.s)? requirements are unsatisfiable': >-
       The requirements contradict each other. Loosen or change the pin that the solver names, or
       narrow requires-python. With PyTorch's index beside PyPI, add --index-strategy unsafe-best-match.

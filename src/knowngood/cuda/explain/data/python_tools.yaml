@@ -118,7 +118,7 @@
     '\b(?:GL/(?:glew|glu?)|EGL/egl)\.h. {no-such-file}': 'Run: apt install libglew-dev libgl1-mesa-dev libegl1-mesa-dev.'
     'sparsehash/\w+.? {no-such-file}|google/dense_hash_map. {no-such-file}': 'Run: apt install libsparsehash-dev.'
     '\bcblas\.h. {no-such-file}': 'Run: apt install libopenblas-dev.'
-    'no such file or directory. .ff(?:mpeg|probe)[''"]|ffmpeg. (?:was |command )?not found|ffmpeg (?:is not installed|libraries are not found|extension is not available)': 'Install FFmpeg and put it on PATH: apt install ffmpeg, or conda install ffmpeg.'
+    'no such file or directory. .ff(?:mpeg|probe)[''"]|ff(?:mpeg|probe). (?:was |command )?not found|ffmpeg (?:is not installed|libraries are not found|extension is not available)': 'Install FFmpeg and put it on PATH: apt install ffmpeg, or conda install ffmpeg.'
     'could not (?:find module|load this library).*libtorchcodec\w*\.dll': >-
       TorchCodec does not find FFmpeg's DLLs. Install a "shared" build of FFmpeg, and copy the DLLs in
       its bin folder into site-packages\torchcodec, since Python does not look for them on PATH.
@@ -275,6 +275,9 @@
     '(?:dynamo|torch\.compile) is not supported on python|python [\d.]+\+? not yet supported for torch\.compile': >-
       This torch cannot compile on so new a Python. Upgrade torch, use an older Python, or do without
       torch.compile.
+    'cannot install on python version \S+ only versions (?P<allowed>[<>=][\d.,<>=]*\d)': >-
+      Make a new environment with a Python that the package supports: conda create -n NAME "python$allowed".
+      Or ask for a newer release of it, if the installer went back to an old one.
     'requires a different python. \S+ not in .(?P<allowed>[^''\n]+)': >-
       Make a new environment with a Python that the package supports: conda create -n NAME "python$allowed".
     'no wheels with a matching python \w+ tag \(e\.g\., .cp3(?P<minor>\d+)': >-

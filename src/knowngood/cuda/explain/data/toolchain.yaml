@@ -54,6 +54,9 @@
     'sm_1\d\da. is not defined for option .gpu-name': >-
       This ptxas is older than the GPU. If it is Triton's, upgrade Triton, or name a newer one:
       TRITON_PTXAS_PATH=/usr/local/cuda/bin/ptxas. Otherwise install a newer CUDA toolkit.
+    'architecture .compute_[''"]': >-
+      The build found no GPU, or this CMake does not know "native" (3.24 does). Name the architecture, as in
+      -DCMAKE_CUDA_ARCHITECTURES=86 or TORCH_CUDA_ARCH_LIST=8.6.
     'llvm error. ptx version': 'The framework is older than the GPU. Install its newest build, for CUDA 12.8 or newer.'
     'future architecture': 'JAX, or the XLA in TensorFlow, is older than the GPU. Upgrade it: pip install -U "jax[cuda12]" (0.6 or newer for Blackwell).'
 
@@ -186,7 +189,7 @@
     /usr/include/string\.h:\d+:\d+. error. .memcpy. was not declared
     /c\+\+/[\w./+-]*\(\d+\). error
     (?:intrin|arm_neon|floatn|floatn-common|mathcalls|math-vector)\.h\(\d+\). error
-    /usr/include/(?:\w+-linux-gnu/)?(?:(?:bits|sys)/[\w-]+|stdlib|stdio|string|math|wchar)\.h\(\d+\). error
+    (?:/usr|glibc\S*)/include/(?:\w+-linux-gnu/)?(?:(?:bits|sys)/[\w-]+|stdlib|stdio|string|math|wchar)\.h\(\d+\). error
   cases:
     'mathcalls\.h\S* error. exception(?: specifi|$)|exception specifi.*\b(?:(?:sin)?cospi|sinpi|rsqrt)|\b(?:(?:sin)?cospi|sinpi|rsqrt).*different exception specifi': >-
       glibc 2.41 and newer declare functions that this toolkit declares too, whatever the compiler. Use
