@@ -88,7 +88,7 @@
   rank: 15
   cleared_by: [built]
   cases:
-    'could not install packages due to an \w+. \[Errno 2\].*(?:feedstock_root|conda-bld|/croot/|/tmp/build/|[/\\]work[''"])': >-
+    '(?:could not install packages due to an \w+. \[Errno 2\]|distribution not found at. file:).*(?:feedstock_root|conda-bld|/croot/|/tmp/build/|[/\\]work[''"])': >-
       pip freeze wrote the path where conda built the package. Remove each "@ file:///..." from the
       requirements; next time, write them with pip list --format=freeze.
     'the .sklearn. pypi package is deprecated': 'Install scikit-learn in place of sklearn.'

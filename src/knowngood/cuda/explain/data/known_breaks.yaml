@@ -161,7 +161,6 @@
     'pytorch was imported before isaacgym': 'Import isaacgym before torch.'
     'partially initialized module .torch\._dynamo. has no attribute|generic_type. type .\w+. is already registered|only a single TORCH_LIBRARY can be used to register the namespace|function ._has_torch_function. already has a docstring': 'The package was loaded twice, as after an upgrade or a failed import. Restart the notebook or the program. If it stays, reinstall it in a new environment.'
     'importing the numpy c-extensions failed|you should not try to import numpy from|dll load failed while importing _multiarray_umath': 'NumPy is damaged, or is another Python''s. Activate the environment, unset PYTHONPATH, and run: pip install --force-reinstall numpy.'
-    'only 0-dimensional arrays can be converted to python scalars': 'NumPy 2.4 no longer takes an array of one element for a number. Run: pip install "numpy<2.4". Or call .item().'
     'python integer -?\d+ out of bounds for u?int(?:8|16)': 'NumPy 2 no longer widens the type here. Run: pip install "numpy<2". Or cast the array to a wider type.'
     'DeprecatedEnv. env\w* .*(?:valid versions include|is deprecated)': 'This gym has another version of the environment. Use the one that the line names, or install the gym that the code is for.'
     'requires .(?P<needed>accelerate>=[\d.]+)': 'Run: pip install -U "$needed". Then restart a running notebook.'

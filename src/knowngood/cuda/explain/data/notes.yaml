@@ -111,3 +111,8 @@
   note: >-
     This library error has three usual causes: full GPU memory, a build that is older than the GPU,
     or a second CUDA on LD_LIBRARY_PATH. `knowngood doctor` finds the last two.
+
+- id: array-taken-for-a-number
+  match: |
+    only 0-dimensional arrays can be converted to python scalars
+  note: If the array has one element, NumPy allowed this before 2.4. Call .item(), or install "numpy<2.4".
