@@ -51,7 +51,7 @@
   cleared_by: [finite-loss, progress]
   cases:
     '\[E050\] can.t find model .(?P<name>\w+)': 'Run: python -m spacy download $name.'
-    '(?-i:Resource) \W?(?P<name>\w+).? not found\. please use the nltk downloader': 'Run: python -m nltk.downloader $name.'
+    '(?-i:Resource) \W?(?P<name>\w+).? not found\.{lines-on}.*please use the nltk downloader': 'Run: python -m nltk.downloader $name.'
     'namespace ale not found|rom is missing for|unable to find the game': >-
       Run: pip install ale-py "gymnasium[atari]", and import ale_py before making the environment. An older gym
       needs the games too: pip install "gym[atari,accept-rom-license]".

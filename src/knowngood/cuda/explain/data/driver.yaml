@@ -135,7 +135,7 @@
     (?-i:GPU is lost)|GPU_IS_LOST|GpuIsLost
     uncorrectable (?:ecc|nvlink) error|ECC_UNCORRECTABLE|cudaErrorECCUncorrectable
     NVRM: Xid \(.*\): (?:48|62|64|74|79|95|119|120|14[4-9]|150),|caused by previous xid 14[4-9]\b
-    gpu requires reset
+    gpu requires reset|NVRM.*(?:gpu marked for reset|changed from.*to 0x1 \(gpu reset required)
     unable to determine the device handle for gpu.*unknown error
     over nvlink or a hardware error|cudaErrorContained
 
@@ -147,10 +147,13 @@
       This Warp is too old for driver 580. Run: pip install -U warp-lang. If a program bundles it, as Isaac Sim
       does, upgrade that, or go back to driver 570.
 
-- id: driver-older-than-triton
+- id: driver-cannot-read-code
   cause: driver-too-old
-  rank: 66
+  rank: 67
   cases:
+    'cuda error. device kernel image is invalid\s{lines-on}.*current device. \d+, in function': >-
+      This llama.cpp holds compressed GPU code, which the driver is too old to read. Update the driver, or build
+      it with the driver's CUDA version.
     'triton error.*device kernel image is invalid': >-
       Triton's ptxas is newer than the driver. Update the driver, install an older Triton or the torch build for
       an older CUDA, or set TRITON_PTXAS_PATH to the ptxas of a toolkit that the driver knows.

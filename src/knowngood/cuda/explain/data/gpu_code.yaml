@@ -123,7 +123,7 @@
     tensorflow was not built with cuda kernel binaries compatible with compute capability
     tf_gpu_runtime_wrappers.*CUDA_ERROR_INVALID_PTX
     InternalError.*cuLaunchKernel.*CUDA_ERROR_INVALID_HANDLE
-  fix: >-
+  fix: &tensorflow >-
     This TensorFlow has no code for the GPU. Install the newest, or tf-nightly[and-cuda]; or use
     NVIDIA's TensorFlow container, or build it from source for this GPU.
 
@@ -189,6 +189,8 @@
     ptx jit compilation failed
     CUDA_ERROR_INVALID_PTX|ErrorInvalidPtx
     failed to load ptx text as a module
+  fixes:
+    'tf_gpu_runtime_wrappers': *tensorflow
 
 - id: driver-older-than-ptxas
   cause: ptx-too-new

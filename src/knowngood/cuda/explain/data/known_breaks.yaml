@@ -9,7 +9,7 @@
   cleared_by: [finite-loss]
   cases:
     'module .numpy. has no attribute .(?:float|int|bool|object|str|complex|long|unicode|typeDict|asscalar)[''".]': 'Run: pip install "numpy<1.24" (1.23.5). Or write the built-in name in place of the alias.'
-    'was removed in the numpy 2\.0 release|module .numpy. has no attribute .(?:bool8|product|alltrue|round_|VisibleDeprecationWarning)|no module named .numpy\.lib\.(?:function_base|arraysetops|arraypad)|cannot import name .ComplexWarning|cannot import name .(?:Inf|NaN|infty|float_|row_stack). from .numpy[''"]': 'Run: pip install "numpy<2". Or upgrade the package that uses this name.'
+    'was removed in the numpy 2\.0 release|module .numpy. has no attribute .(?:bool8|product|alltrue|round_|VisibleDeprecationWarning)|no module named .numpy\.lib\.(?:function_base|arraysetops|arraypad)|cannot import name .ComplexWarning|cannot import name .(?:Inf|NaN|infty|float_|row_stack). from .numpy[''"]': 'Run: pip install "numpy<2". Or upgrade the package that uses this name, or write the new one.'
     'numba needs numpy (?P<last>\d\.\d+) or less': 'Run: pip install "numpy==$last.*". Or upgrade numba.'
     'module .numpy. has no attribute .(?:dtypes|exceptions|_no_nep50_warning)|no module named .numpy\.(?:exceptions|typing)': 'NumPy is too old. Run: pip install "numpy==1.26.4". Or a newer one.'
     'module .numpy. has no attribute .(?:trapz|in1d)': 'Run: pip install "numpy<2.4". Or use trapezoid and isin.'
@@ -118,7 +118,7 @@
     'please use pip<24\.1 if you need to use this version': 'Run: pip install "pip<24.1". Then install again.'
     'cannot import name .triton_key. from .triton|cannot import name .AttrsDescriptor. from .triton|.(?:CompiledKernel|JITFunction|KernelMetadata). (?:object )?has no attribute|TypeError. must be called with a dataclass type or instance': 'Install the triton that this torch requires, most often an older one (pip check names it).'
     'error.*\bAT_CHECK.? {undeclared}': 'The extension is written for torch before 1.5. Replace AT_CHECK with TORCH_CHECK in its source.'
-    'error.*(?:convert|conversion).*\s*.*DeprecatedTypeProperties.*\s*.*ScalarType': 'The extension is written for torch before 2.6. In its AT_DISPATCH lines, replace .type() with .scalar_type(); or install an older torch.'
+    '(?:error.*convert|no suitable conversion|error.*conversion).*\s*.*DeprecatedTypeProperties.*\s*.*ScalarType': 'The extension is written for torch before 2.6. In its AT_DISPATCH lines, replace .type() with .scalar_type(); or install an older torch.'
     'no module named .triton\.ops': 'Run: pip install -U bitsandbytes. Or install "triton<3.2", with a torch that takes it.'
     '(?P<needed>[\w.-]+[<>=!][\w.,<>=!]+) is required for a normal functioning of this module': 'Run: pip install "$needed". Or upgrade transformers.'
     'ImportError.*requires (?P<package>[\w-]+) >= (?P<needed>[\d.]+\d).*but [\d.]+ was found': 'Run: pip install "$package>=$needed".'

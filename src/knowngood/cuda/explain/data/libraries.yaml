@@ -303,7 +303,7 @@
     (?:undefined symbol|symbol not found). _?(?:THP\w+|(?:aoti_)?torch_\w+|_Z\w*(?:3c10|6thrust|3xla|4absl))
     {cannot-load}.*\blib\w+_pytorch_\d[\w.]*\.so|libtorch_cuda_(?:cu|cpp)\.so. cannot open
   unless: |
-    image python extension
+    image python extension|could not load this library.*libtorchcodec\w*\.dll
   fix: >-
     A compiled extension was built against another torch or TensorFlow. Reinstall the two as a
     matching pair (often an older release of one), or rebuild the extension (pip install

@@ -176,7 +176,7 @@
     \bepoch[\s:=\[]*\d+\b.*(?:\b\d+/\d+|done|finished|complete|acc)
     \d+/\d+ \[=+\]|\ds/step
     (?:test|val\w*).acc(?:uracy)?\W+\d
-    uvicorn running on|application startup complete|running on local url|server is listening|prompt executed in
+    uvicorn running on|application startup complete|running on local url|server is listening
     \b\d+ passed\b.* in \d
     \d+/\d+ \[[\d:]+<[\d:]+
     tokens per second|\b(?:step|iter\w*)[\s:=#\[]*\d+\b.*(?:acc|lr|loss)

@@ -51,7 +51,7 @@
     error allocating \d+ bytes of device memory|\b(?:gpu|cuda) ?\d*: (?:insufficient|not enough) memory
     make sure you have enough gpu ram|not enough memory.*mem.fraction.static
     failed to allocate a memory region of \d+ bytes|rmm.*maximum pool size exceeded
-    NVML_SUCCESS == r INTERNAL ASSERT FAILED.*CUDACachingAllocator
+    NVML_SUCCESS == r INTERNAL ASSERT FAILED at .*CUDACachingAllocator
     no executable batch size found|CNMEM_STATUS_OUT_OF_MEMORY
     allocate too much memory for the gpu memory pool|we need an .offload_dir.? to dispatch this model
     cuda initialization failure with error:? 2\b|GPUassert. out of memory

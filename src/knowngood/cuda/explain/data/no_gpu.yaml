@@ -147,6 +147,9 @@
     'found no nvidia driver|libcuda\.so\.1': >-
       Install the NVIDIA driver, or give the container the host's (docker --gpus all, apptainer --nv;
       a build has none, so set TORCH_CUDA_ARCH_LIST there). With no NVIDIA GPU, make the program use the CPU, or install its CPU build.
+    'RmInitAdapter': >-
+      The driver cannot start the GPU. An RTX 50 card needs the open kernel module. Otherwise turn on Above 4G
+      Decoding and Resizable BAR in the firmware, and check the card's power and seating.
     'dkms/nvidia': >-
       The driver does not build for this kernel. Install a newer driver, with this kernel's headers and
       the GCC that built it; or boot the earlier kernel.
@@ -157,6 +160,18 @@
     'libcuda|nvcuda|cu(?:Init|DeviceGetCount)': >-
       The driver's libcuda is not found. If nvidia-smi works, put its folder on LD_LIBRARY_PATH (under WSL,
       /usr/lib/wsl/lib). Otherwise install the driver, or give the container a GPU (docker --gpus all).
+
+- id: driver-has-no-version
+  cause: no-gpu-visible
+  rank: 89
+  weight: warning
+  lasting: true
+  confirmed_by: [insufficient-driver, driver-too-old]
+  cases:
+    'installed cuda driver version is 0\.0': 'There is no NVIDIA driver here. Install one, give the container a GPU, or run on the CPU.'
+    'nothing provides __cuda needed by': >-
+      conda sees no NVIDIA driver, as on a login node or in a build. Set CONDA_OVERRIDE_CUDA to the CUDA version
+      that the GPU machines support, or take the CPU build.
 
 - id: no-gpu
   cause: no-gpu-visible

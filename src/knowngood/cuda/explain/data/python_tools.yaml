@@ -268,6 +268,7 @@
       The file holds code that another Python compiled. Load it with the Python that saved it; if it is a
       .pyc file, delete it.
     'ForwardRef\._evaluate\(\) missing 1 required keyword': 'pydantic is too old for Python 3.12.4. Run: pip install -U pydantic (1.10.17 or newer, for version 1).'
+    'Pickler\._batch_setitems\(\) (?:takes|missing)': 'datasets or dill is too old for Python 3.14. Upgrade both, or use Python 3.13.'
     'windows not yet supported for torch\.compile': 'Upgrade torch, run under WSL, or do without torch.compile.'
     'cannot instantiate .(?:pathlib\S*\.)?(?P<name>Posix|Windows)Path. on your system': >-
       The file was pickled on another system. Before loading it, set pathlib.${name}Path to this system's class; or load it there, and save it again without paths.
@@ -306,7 +307,7 @@
     'mutable default .* for field \w+ is not allowed. use default_factory': >-
       Python 3.11 refuses this default. Use Python 3.10, upgrade the package (often fairseq or
       hydra-core), or give the field a default_factory.
-    'unsupported operand type\(s\) for \|. .(?:type|types\.GenericAlias|_\w*GenericAlias|\w*Meta(?:class)?|_SpecialForm). and|[''"](?:type|ABCMeta). object is not subscriptable': >-
+    'unsupported operand type\(s\) for \|. .(?:type|torch\.tensortype|types\.GenericAlias|_\w*GenericAlias|\w*Meta(?:class)?|_SpecialForm). and|[''"](?:type|ABCMeta). object is not subscriptable': >-
       The code is written for a newer Python. Use Python 3.11 or newer, or an older release of the
       package.
     'failed to load pytorch c extensions': >-

@@ -24,6 +24,7 @@
   cause: segfault
   rank: 32
   weight: certain
+  results_from: [kernel-assertion]
   match: |
     segmentation (?:fault|violation)|segfault at [0-9a-f]+
     \bSIGSEGV\b
