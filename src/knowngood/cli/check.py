@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from knowngood.results.check.framework import Builds, Judged
 
 _SHOWN = 5  # builds; --json has them all
-_MAJOR = re.compile(r"(?:cu(?:da)?)?(\d\d)(?:\.x)?")
+_MAJOR = re.compile(r"(?:cuda)?(1\d)")
 _EXTRA = re.compile(r"\[cuda(\d\d)\b")  # as in jax[cuda12]
 _NIGHTLY = re.compile(r"\.dev\d+")
 _WHEEL_VERSION = re.compile(r"(?:torch[= -]*)?(\d+\.\d+(?:\.\d+)?\+(cu\d+))")
@@ -68,7 +68,7 @@ def command(
         from knowngood.results.check.framework import Builds, Question
 
         builds = Builds(framework, Question(gpu, driver, training, compiler), file, source)
-        if major and not archs:
+        if major and builds.name == "jax" and not archs:  # for the others, 12 is 12.0
             cuda = builds.within(major[1])
         reply = _of_framework(builds, cuda, archs, source)
     elif cuda:

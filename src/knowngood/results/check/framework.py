@@ -99,12 +99,10 @@ class Builds:
         return replace(judged, answer=evidence.weigh(judged.answer, self._published, release))
 
     def within(self, major: str) -> str:
-        """The CUDA version meant by 12 alone, as in jax[cuda12]: 12.0, unless that has no build."""
-        first = self.judge(f"{major}.0", self.release).answer
-        cudas = (each.answer.asked.cuda for each in self.fitting(self.release))
-        fitting = (cuda for cuda in cudas if is_release(cuda, major))
-        is_in_doubt = first.verdict == DEPENDS or first.cause == "no-framework-build"
-        return next(fitting, first.asked.cuda) if is_in_doubt else first.asked.cuda
+        """The best CUDA version of those that one package serves, as jax[cuda12] does."""
+        cudas = [each.answer.asked.cuda for each in self.fitting(self.release)]
+        cudas += sorted((each[0] for each in self._candidates(self.release)), key=Version)[::-1]
+        return next((cuda for cuda in cudas if is_release(cuda, major)), f"{major}.0")
 
     def best(self, fitting: list[Judged]) -> Judged:
         """For a question that names no CUDA version."""

@@ -216,12 +216,30 @@ def test_a_published_paddle_is_judged_though_no_layer_makes_it(check, arguments,
     [
         "--framework jax==0.5.1 --cuda 12",
         "--framework jax[cuda12]==0.5.1",
-        "--framework jaxlib==0.5.1 --cuda 12.x",
-        "--framework torch==2.5.1 --cuda 12",
-        "--framework tensorflow[and-cuda]==2.17.0 --cuda cuda12",
+        "--framework jaxlib==0.5.1 --cuda cuda12",
     ],
 )
-def test_a_major_version_means_a_build_of_it(check, arguments):
+def test_for_jax_a_major_version_means_a_build_of_it(check, arguments):
     answer = check(f"--gpu RTX3090 {arguments}")
     assert answer["verdict"] == "works"
     assert answer["cuda"].startswith("12.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cuda"),
+    [
+        ("--cuda cu92", "9.2"),
+        ("--cuda 11", "11.0"),
+        ("--cuda 11 --framework dynet", "11.0"),
+        ("--cuda 12 --framework torch", "12.0"),
+        ("--cuda cu92 --framework torch", "9.2"),
+        ("--cuda 12.3 --framework tensorflow[and-cuda]==2.17.0", "12.3"),
+    ],
+)
+def test_short_spellings_of_cuda_keep_their_meaning(check, arguments, cuda):
+    assert check(f"--gpu sm61 {arguments}")["cuda"] == cuda
+
+
+def test_a_jax_that_fails_is_not_said_to_lack_a_build(check):
+    answer = check("--gpu RTX5090 --framework jax[cuda12]==0.4.30")
+    assert (answer["verdict"], answer["cause"] == "no-framework-build") == ("fails", False)
